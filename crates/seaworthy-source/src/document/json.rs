@@ -1,0 +1,100 @@
+use jsonc_parser::common::Ranged;
+use jsonc_parser::{CollectOptions, ParseOptions, ast, parse_to_ast};
+
+use super::{Content, MAX_DEPTH, Member, Node, too_deep};
+use crate::{Problem, SourceFile, Span};
+
+/// Parses JSON, forgiving comments and trailing commas.
+pub fn parse_json(file: &SourceFile) -> Result<Node, Problem> {
+    Parser { file, added_in_front: 0 }.parse(file.text())
+}
+
+/// Like [`parse_json`], and also reads the members of an object pasted without its braces.
+pub fn parse_json_fragment(file: &SourceFile) -> Result<Node, Problem> {
+    if file.text().trim_start().starts_with('"') {
+        Parser { file, added_in_front: 1 }.parse(&format!("{{{}\n}}", file.text()))
+    } else {
+        parse_json(file)
+    }
+}
+
+struct Parser<'a> {
+    file: &'a SourceFile,
+    added_in_front: usize,
+}
+
+impl Parser<'_> {
+    fn parse(&self, text: &str) -> Result<Node, Problem> {
+        let options = ParseOptions {
+            allow_comments: true,
+            allow_trailing_commas: true,
+            allow_loose_object_property_names: false,
+            allow_missing_commas: false,
+            allow_single_quoted_strings: false,
+            allow_hexadecimal_numbers: false,
+            allow_unary_plus_numbers: false,
+            allow_bare_decimal_point_numbers: false,
+            allow_non_finite_numbers: false,
+            allow_extended_string_escapes: false,
+        };
+        let parsed = parse_to_ast(text, &CollectOptions::default(), &options).map_err(|error| {
+            Problem::at(self.span(&error.range()), format!("invalid JSON: {}", error.kind()))
+        })?;
+        let empty = || Problem::at(self.file.span(0..0), "invalid JSON: the file is empty");
+        self.node(parsed.value.ok_or_else(empty)?, 0)
+    }
+
+    fn node(&self, value: ast::Value<'_>, depth: usize) -> Result<Node, Problem> {
+        let span = self.span(&value);
+        if depth > MAX_DEPTH {
+            return Err(too_deep(span));
+        }
+        let content = match value {
+            ast::Value::NullKeyword(_) => Content::Null,
+            ast::Value::BooleanLit(literal) => Content::Bool(literal.value),
+            ast::Value::NumberLit(literal) => Content::Number(literal.value.to_owned()),
+            ast::Value::StringLit(literal) => Content::String(literal.value.into_owned()),
+            ast::Value::Array(array) => {
+                let items = array.elements.into_iter().map(|item| self.node(item, depth + 1));
+                Content::Array(items.collect::<Result<_, _>>()?)
+            }
+            ast::Value::Object(object) => {
+                let members = object.properties.into_iter().map(|property| {
+                    Ok(Member {
+                        key_span: self.span(&property.name),
+                        key: property.name.into_string(),
+                        value: self.node(property.value, depth + 1)?,
+                    })
+                });
+                Content::Object(members.collect::<Result<_, Problem>>()?)
+            }
+        };
+        Ok(Node { span, content })
+    }
+
+    fn span(&self, ranged: &impl Ranged) -> Span {
+        let in_file =
+            |offset: usize| offset.saturating_sub(self.added_in_front).min(self.file.text().len());
+        self.file.span(in_file(ranged.start())..in_file(ranged.end()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Sources;
+
+    #[test]
+    fn a_fragment_keeps_the_places_of_the_file() {
+        let file = Sources::new("/").add_text("a", r#""a": {"b": 10},"#);
+        let root = parse_json_fragment(&file).unwrap();
+        let ten = root.get("a").and_then(|a| a.get("b")).unwrap();
+        assert_eq!(&file.text()[ten.span.range()], "10");
+    }
+
+    #[test]
+    fn endless_nesting_is_refused() {
+        let file = Sources::new("/").add_text("a", "[".repeat(100_000));
+        assert!(parse_json(&file).is_err());
+    }
+}

@@ -1,0 +1,67 @@
+//! JSON and YAML as one tree in which every node knows its place.
+
+mod json;
+mod yaml;
+
+pub use json::{parse_json, parse_json_fragment};
+pub use yaml::parse_yaml;
+
+use crate::Span;
+
+const MAX_DEPTH: usize = 128;
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub span: Span,
+    pub content: Content,
+}
+
+#[derive(Clone, Debug)]
+pub enum Content {
+    Null,
+    Bool(bool),
+    /// The digits as written, so that no precision is lost.
+    Number(String),
+    String(String),
+    Array(Vec<Node>),
+    Object(Vec<Member>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Member {
+    pub key: String,
+    pub key_span: Span,
+    pub value: Node,
+}
+
+impl Node {
+    /// The member of that name; the last, when it is repeated.
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        self.members().iter().rfind(|member| member.key == key).map(|member| &member.value)
+    }
+
+    pub fn members(&self) -> &[Member] {
+        match &self.content {
+            Content::Object(members) => members,
+            _ => &[],
+        }
+    }
+
+    pub fn items(&self) -> &[Node] {
+        match &self.content {
+            Content::Array(items) => items,
+            _ => &[],
+        }
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        match &self.content {
+            Content::String(text) => Some(text),
+            _ => None,
+        }
+    }
+}
+
+fn too_deep(span: Span) -> crate::Problem {
+    crate::Problem::at(span, format!("nesting is deeper than the limit of {MAX_DEPTH} levels"))
+}

@@ -1,0 +1,164 @@
+use rustc_hash::FxHashMap;
+use saphyr_parser::{Event, Marker, Parser, ScalarStyle, StrInput};
+
+use super::{Content, MAX_DEPTH, Member, Node, too_deep};
+use crate::{Problem, SourceFile, Span};
+
+const MAX_ALIASED_NODES: usize = 100_000;
+
+/// Parses every document of a YAML stream, resolving aliases and merge keys.
+pub fn parse_yaml(file: &SourceFile) -> Result<Vec<Node>, Problem> {
+    let text = file.text();
+    let mut builder = Builder {
+        file,
+        events: Parser::new_from_str(text),
+        byte_offsets: (!text.is_ascii()).then(|| text.char_indices().map(|(at, _)| at).collect()),
+        anchors: FxHashMap::default(),
+        aliased_nodes: 0,
+    };
+    let mut documents = Vec::new();
+    loop {
+        match builder.next()? {
+            (Event::StreamEnd, _) => return Ok(documents),
+            (Event::DocumentStart(_), _) => documents.extend(builder.node(0)?),
+            _ => {}
+        }
+    }
+}
+
+struct Builder<'a> {
+    file: &'a SourceFile,
+    events: Parser<'a, StrInput<'a>>,
+    /// The parser counts characters, which differ from bytes beyond ASCII.
+    byte_offsets: Option<Vec<usize>>,
+    anchors: FxHashMap<usize, Node>,
+    aliased_nodes: usize,
+}
+
+impl<'a> Builder<'a> {
+    fn next(&mut self) -> Result<(Event<'a>, Span), Problem> {
+        match self.events.next() {
+            Some(Ok((event, span))) => Ok((event, self.span(span.start, span.end))),
+            Some(Err(error)) => {
+                let span = self.span(*error.marker(), *error.marker());
+                Err(Problem::at(span, format!("invalid YAML: {}", error.info())))
+            }
+            None => Ok((Event::StreamEnd, self.file.span(0..0))),
+        }
+    }
+
+    /// The next node, or nothing at the end of the enclosing collection.
+    fn node(&mut self, depth: usize) -> Result<Option<Node>, Problem> {
+        let (event, span) = self.next()?;
+        if depth > MAX_DEPTH {
+            return Err(too_deep(span));
+        }
+        let (content, anchor) = match event {
+            Event::Alias(anchor) => return self.alias(anchor, span, depth).map(Some),
+            Event::Scalar(text, style, anchor, tag) => {
+                let typed =
+                    style == ScalarStyle::Plain && tag.is_none_or(|tag| tag.suffix != "str");
+                (if typed { plain_scalar(&text) } else { Content::String(text.into()) }, anchor)
+            }
+            Event::SequenceStart(anchor, _) => {
+                let items = std::iter::from_fn(|| self.node(depth + 1).transpose());
+                (Content::Array(items.collect::<Result<_, _>>()?), anchor)
+            }
+            Event::MappingStart(anchor, _) => (Content::Object(self.members(depth + 1)?), anchor),
+            _ => return Ok(None),
+        };
+        let node = Node { span, content };
+        if anchor != 0 {
+            self.anchors.insert(anchor, node.clone());
+        }
+        Ok(Some(node))
+    }
+
+    fn members(&mut self, depth: usize) -> Result<Vec<Member>, Problem> {
+        let (mut merged, mut own) = (Vec::new(), Vec::new());
+        while let Some(key) = self.node(depth)? {
+            let Some(value) = self.node(depth)? else { break };
+            let name = match key.content {
+                Content::String(text) | Content::Number(text) => text,
+                Content::Bool(truth) => truth.to_string(),
+                _ => return Err(Problem::at(key.span, "invalid YAML: a key must be a scalar")),
+            };
+            if name == "<<" {
+                let sources = value.items().iter().rev().chain([&value]);
+                merged.extend(sources.flat_map(Node::members).cloned());
+            } else {
+                own.push(Member { key: name, key_span: key.span, value });
+            }
+        }
+        // The last member of a name wins, so the merged ones go first.
+        merged.append(&mut own);
+        Ok(merged)
+    }
+
+    fn alias(&mut self, anchor: usize, span: Span, depth: usize) -> Result<Node, Problem> {
+        let Some(node) = self.anchors.get(&anchor) else {
+            return Err(Problem::at(span, "invalid YAML: an alias stands inside its own anchor"));
+        };
+        let (nodes, height) = measure(node);
+        self.aliased_nodes += nodes;
+        if self.aliased_nodes > MAX_ALIASED_NODES {
+            let limit = format!("aliases expand past the limit of {MAX_ALIASED_NODES} nodes");
+            return Err(Problem::at(span, limit));
+        }
+        if depth + height > MAX_DEPTH { Err(too_deep(span)) } else { Ok(node.clone()) }
+    }
+
+    fn span(&self, start: Marker, end: Marker) -> Span {
+        let length = self.file.text().len();
+        let offset = |marker: Marker| match &self.byte_offsets {
+            Some(offsets) => offsets.get(marker.index()).copied().unwrap_or(length),
+            None => marker.index().min(length),
+        };
+        self.file.span(offset(start)..offset(end))
+    }
+}
+
+/// The number of nodes in a tree, and its height.
+fn measure(node: &Node) -> (usize, usize) {
+    let children = node.items().iter().chain(node.members().iter().map(|member| &member.value));
+    children.map(measure).fold((1, 0), |(nodes, height), (below, child_height)| {
+        (nodes + below, height.max(child_height + 1))
+    })
+}
+
+fn plain_scalar(text: &str) -> Content {
+    let numeric = |character: char| character.is_ascii_digit() || "+-.eE".contains(character);
+    match text {
+        "" | "~" | "null" | "Null" | "NULL" => Content::Null,
+        "true" | "True" | "TRUE" => Content::Bool(true),
+        "false" | "False" | "FALSE" => Content::Bool(false),
+        _ if text.chars().all(numeric) && text.parse::<f64>().is_ok() => {
+            Content::Number(text.into())
+        }
+        _ => Content::String(text.into()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Sources;
+
+    #[test]
+    fn merged_members_yield_to_written_ones_and_places_are_bytes() {
+        let text = "# 東京\nbase: &base {a: 1, b: 2}\npool:\n  b: 3\n  <<: *base\n";
+        let file = Sources::new("/").add_text("a", text);
+        let documents = parse_yaml(&file).unwrap();
+        let written = |key| &text[documents[0].get("pool").unwrap().get(key).unwrap().span.range()];
+        assert_eq!((written("a"), written("b")), ("1", "3"));
+    }
+
+    #[test]
+    fn aliases_that_multiply_are_refused() {
+        let levels =
+            (1..12).map(|n| format!("a{n}: &a{n} [{}]", format!("*a{},", n - 1).repeat(9)));
+        let text = format!("a0: &a0 x\n{}", levels.collect::<Vec<_>>().join("\n"));
+        let problem = parse_yaml(&Sources::new("/").add_text("a", text)).unwrap_err();
+        assert!(problem.message.contains("aliases expand"), "{}", problem.message);
+    }
+}

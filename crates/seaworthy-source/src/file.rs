@@ -1,0 +1,90 @@
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use crate::{FileId, Span};
+
+/// The decoded text of one input.
+#[derive(Debug)]
+pub struct SourceFile {
+    id: FileId,
+    path: PathBuf,
+    text: String,
+    line_starts: OnceLock<Vec<usize>>,
+    secrets: Mutex<Vec<Range<usize>>>,
+}
+
+/// A line and a column in characters, both counted from one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+impl SourceFile {
+    pub(crate) fn new(id: FileId, path: PathBuf, text: String) -> Self {
+        Self { id, path, text, line_starts: OnceLock::new(), secrets: Mutex::default() }
+    }
+
+    pub fn id(&self) -> FileId {
+        self.id
+    }
+
+    /// Absolute for a file on disk; a label such as `<stdin>` for any other text.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn span(&self, range: Range<usize>) -> Span {
+        Span::new(self.id, range)
+    }
+
+    pub fn position(&self, offset: usize) -> Position {
+        let offset = self.text.floor_char_boundary(offset);
+        let line = self.line_starts().partition_point(|start| *start <= offset);
+        let start = self.line_starts()[line - 1];
+        Position { line, column: self.text[start..offset].chars().count() + 1 }
+    }
+
+    /// The line that holds `offset`, without its line ending.
+    pub fn line_around(&self, offset: usize) -> Range<usize> {
+        let start = self.line_starts()[self.position(offset).line - 1];
+        start..start + self.text[start..].lines().next().map_or(0, str::len)
+    }
+
+    /// Keeps a range out of every excerpt.
+    pub fn mark_secret(&self, range: Range<usize>) {
+        let mut secrets = self.secrets.lock().unwrap_or_else(PoisonError::into_inner);
+        if !secrets.contains(&range) {
+            secrets.push(range);
+        }
+    }
+
+    pub fn secrets(&self) -> Vec<Range<usize>> {
+        self.secrets.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    fn line_starts(&self) -> &[usize] {
+        self.line_starts.get_or_init(|| {
+            let after_breaks = self.text.match_indices('\n').map(|(offset, _)| offset + 1);
+            std::iter::once(0).chain(after_breaks).collect()
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn columns_count_characters_and_lines_drop_their_ending() {
+        let file = SourceFile::new(FileId(0), "a".into(), "one\r\n東京 two\r\n".into());
+        assert_eq!(file.position(12), Position { line: 2, column: 4 });
+        assert_eq!(&file.text()[file.line_around(12)], "東京 two");
+        assert_eq!(file.position(999), Position { line: 3, column: 1 });
+    }
+}

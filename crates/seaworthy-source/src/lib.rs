@@ -1,0 +1,18 @@
+//! Files, the places in them, and JSON and YAML documents that remember their places.
+//!
+//! This crate is internal to seaworthy and offers no stable interface.
+
+mod decode;
+pub mod document;
+mod file;
+pub mod paths;
+mod problem;
+mod sources;
+mod span;
+mod suggest;
+
+pub use file::{Position, SourceFile};
+pub use problem::{Place, Problem};
+pub use sources::{ReadError, Sources};
+pub use span::{FileId, Span};
+pub use suggest::{closest, did_you_mean};

@@ -1,0 +1,224 @@
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+
+use rustc_hash::FxHashMap;
+
+use crate::decode::decode;
+use crate::{FileId, SourceFile, Span, paths};
+
+const MAX_FILE_MIB: u64 = 64;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ReadError {
+    #[error("it does not exist")]
+    Missing,
+    #[error("it lies outside the given paths and their repository")]
+    Outside,
+    #[error("it is not a regular file")]
+    NotAFile,
+    #[error("it is larger than the limit of {MAX_FILE_MIB} MiB")]
+    TooLarge,
+    #[error("it is not text; it may be encrypted")]
+    Binary,
+    #[error("line {line} is not valid UTF-8")]
+    NotUtf8 { line: usize },
+    #[error("{0}")]
+    Io(String),
+}
+
+impl From<io::Error> for ReadError {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::NotFound => Self::Missing,
+            kind => Self::Io(kind.to_string()),
+        }
+    }
+}
+
+/// Every file that a run reads, each read once, and only from the folders that were admitted.
+#[derive(Debug)]
+pub struct Sources {
+    working_directory: PathBuf,
+    state: RwLock<State>,
+}
+
+#[derive(Debug, Default)]
+struct State {
+    files: Vec<Arc<SourceFile>>,
+    by_path: FxHashMap<PathBuf, FileId>,
+    admitted: Vec<PathBuf>,
+    downloads: Vec<PathBuf>,
+}
+
+impl Sources {
+    pub fn new(working_directory: impl Into<PathBuf>) -> Self {
+        Self { working_directory: working_directory.into(), state: RwLock::default() }
+    }
+
+    pub fn working_directory(&self) -> &Path {
+        &self.working_directory
+    }
+
+    pub fn absolute(&self, path: &Path) -> PathBuf {
+        paths::normalize(&self.working_directory.join(path))
+    }
+
+    /// A path as reports show it: relative to the working directory.
+    pub fn display(&self, path: &Path) -> String {
+        paths::relative(path, &self.working_directory)
+    }
+
+    /// Allows reading a file, or everything in a folder.
+    pub fn admit(&self, path: &Path) {
+        if let Ok(real) = self.absolute(path).canonicalize() {
+            let admitted = &mut self.write().admitted;
+            if !admitted.iter().any(|folder| real.starts_with(folder)) {
+                admitted.push(real);
+            }
+        }
+    }
+
+    /// Records that a folder holds other people's code, which the user cannot edit.
+    pub fn mark_downloaded(&self, folder: &Path) {
+        let downloads = &mut self.write().downloads;
+        if !downloads.iter().any(|known| folder.starts_with(known)) {
+            downloads.push(folder.to_owned());
+        }
+    }
+
+    pub fn is_downloaded(&self, path: &Path) -> bool {
+        self.read().downloads.iter().any(|folder| path.starts_with(folder))
+    }
+
+    pub fn is_editable(&self, span: Span) -> bool {
+        !self.is_downloaded(self.file(span.file()).path())
+    }
+
+    /// Where a path leads once links are followed, provided that place was admitted.
+    pub fn resolve(&self, path: &Path) -> Result<PathBuf, ReadError> {
+        let path = self.absolute(path);
+        let is_admitted = |real: &Path| self.read().admitted.iter().any(|to| real.starts_with(to));
+        match path.canonicalize() {
+            Ok(real) if is_admitted(&real) => Ok(real),
+            Ok(_) => Err(ReadError::Outside),
+            // Even whether a file exists is not told of a place outside.
+            Err(error) => match path.ancestors().find_map(|above| above.canonicalize().ok()) {
+                Some(real) if is_admitted(&real) => Err(error.into()),
+                _ => Err(ReadError::Outside),
+            },
+        }
+    }
+
+    pub fn bytes(&self, path: &Path) -> Result<Vec<u8>, ReadError> {
+        let real = self.resolve(path)?;
+        // Opening a pipe would wait for ever, so its kind is asked first.
+        let metadata = real.metadata()?;
+        if !metadata.is_file() {
+            return Err(ReadError::NotAFile);
+        }
+        if metadata.len() > MAX_FILE_MIB << 20 {
+            return Err(ReadError::TooLarge);
+        }
+        Ok(std::fs::read(real)?)
+    }
+
+    pub fn load(&self, path: &Path) -> Result<Arc<SourceFile>, ReadError> {
+        let path = self.absolute(path);
+        let loaded = self.read().by_path.get(&path).copied();
+        if let Some(id) = loaded {
+            return Ok(self.file(id));
+        }
+        let text = decode(self.bytes(&path)?)?;
+        let mut state = self.write();
+        if let Some(id) = state.by_path.get(&path) {
+            return Ok(Arc::clone(&state.files[id.0]));
+        }
+        let file = state.push(path.clone(), text);
+        state.by_path.insert(path, file.id());
+        Ok(file)
+    }
+
+    /// Reads a stream, such as standard input, under a label.
+    pub fn load_stream(&self, label: &str, from: impl Read) -> Result<Arc<SourceFile>, ReadError> {
+        let limit = MAX_FILE_MIB << 20;
+        let mut bytes = Vec::new();
+        if from.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+            return Err(ReadError::TooLarge);
+        }
+        Ok(self.add_text(label, decode(bytes)?))
+    }
+
+    /// Adds text that is in no file, such as the value of a flag, under a label.
+    pub fn add_text(&self, label: &str, text: impl Into<String>) -> Arc<SourceFile> {
+        self.write().push(label.into(), text.into())
+    }
+
+    pub fn file(&self, id: FileId) -> Arc<SourceFile> {
+        Arc::clone(&self.read().files[id.0])
+    }
+
+    /// What a folder holds, sorted.
+    pub fn list(&self, folder: &Path) -> Result<Vec<PathBuf>, ReadError> {
+        let entries = self.resolve(folder)?.read_dir()?;
+        let names = entries.map(|entry| Ok(folder.join(entry?.file_name())));
+        let mut paths = names.collect::<io::Result<Vec<_>>>()?;
+        paths.sort();
+        Ok(paths)
+    }
+
+    fn read(&self) -> RwLockReadGuard<'_, State> {
+        self.state.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn write(&self) -> RwLockWriteGuard<'_, State> {
+        self.state.write().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl State {
+    fn push(&mut self, path: PathBuf, text: String) -> Arc<SourceFile> {
+        let file = Arc::new(SourceFile::new(FileId(self.files.len()), path, text));
+        self.files.push(Arc::clone(&file));
+        file
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn project() -> (tempfile::TempDir, Sources) {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::create_dir(folder.path().join("inside")).unwrap();
+        std::fs::write(folder.path().join("inside/a"), "a").unwrap();
+        std::fs::write(folder.path().join("private"), "b").unwrap();
+        let sources = Sources::new(folder.path().join("inside"));
+        sources.admit(Path::new("."));
+        (folder, sources)
+    }
+
+    #[test]
+    fn a_file_is_loaded_once_however_it_is_spelled() {
+        let (_folder, sources) = project();
+        let id = |path| sources.load(Path::new(path)).unwrap().id();
+        assert_eq!(id("a"), id("../inside/./a"));
+    }
+
+    #[test]
+    fn nothing_is_told_of_what_lies_outside() {
+        let (_folder, sources) = project();
+        assert_eq!(sources.bytes(Path::new("../private")), Err(ReadError::Outside));
+        assert_eq!(sources.bytes(Path::new("../absent")), Err(ReadError::Outside));
+        assert_eq!(sources.bytes(Path::new("absent")), Err(ReadError::Missing));
+        assert_eq!(sources.bytes(Path::new(".")), Err(ReadError::NotAFile));
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_link_does_not_lead_outside() {
+        let (folder, sources) = project();
+        std::os::unix::fs::symlink("../private", folder.path().join("inside/link")).unwrap();
+        assert_eq!(sources.bytes(Path::new("link")), Err(ReadError::Outside));
+    }
+}
