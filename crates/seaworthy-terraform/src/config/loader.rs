@@ -1,0 +1,149 @@
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use rustc_hash::FxHashMap;
+use seaworthy_source::document::parse_json;
+use seaworthy_source::{Problem, SourceFile, Sources, paths};
+
+use super::{Module, VariableFile, overrides};
+use crate::Cause;
+use crate::syntax::{self, Body, Expression};
+
+/// Parses each module, variable file and template once, for any number of threads.
+#[derive(Debug)]
+pub struct Loader {
+    sources: Arc<Sources>,
+    module_cache: Option<PathBuf>,
+    modules: Cache<Arc<Module>>,
+    variable_files: Cache<Arc<VariableFile>>,
+    templates: Cache<Result<Arc<Expression>, Problem>>,
+}
+
+pub fn is_configuration_file(path: &Path) -> bool {
+    let name = paths::file_name(path);
+    let extension = name.strip_suffix(".json").unwrap_or(name).rsplit_once('.');
+    !name.starts_with('.') && matches!(extension, Some((_, "tf" | "tofu")))
+}
+
+impl Loader {
+    pub fn new(sources: Arc<Sources>, module_cache: Option<&Path>) -> Self {
+        let module_cache = module_cache.map(|folder| sources.absolute(folder));
+        if let Some(folder) = &module_cache {
+            sources.admit(folder);
+            sources.mark_downloaded(folder);
+        }
+        Self {
+            sources,
+            module_cache,
+            modules: Cache::default(),
+            variable_files: Cache::default(),
+            templates: Cache::default(),
+        }
+    }
+
+    pub fn sources(&self) -> &Sources {
+        &self.sources
+    }
+
+    pub fn module_cache(&self) -> Option<&Path> {
+        self.module_cache.as_deref()
+    }
+
+    /// The module in a folder. One that cannot be read is empty, with problems that say why.
+    pub fn module(&self, folder: &Path) -> Arc<Module> {
+        self.modules.get(folder, || {
+            let listed = self.configuration_files(folder);
+            let files = listed.iter().map(|path| {
+                self.sources.load(path).map_err(|error| {
+                    (path, Problem::with_path(path, format!("cannot be read: {error}")))
+                })
+            });
+            Arc::new(self.assemble(folder, files))
+        })
+    }
+
+    /// A module made of one text, such as standard input, as if it lay in `folder`.
+    pub fn module_of_text(&self, folder: &Path, file: Arc<SourceFile>) -> Arc<Module> {
+        Arc::new(self.assemble(folder, [Ok(file)].into_iter()))
+    }
+
+    pub fn variable_file(&self, path: &Path) -> Arc<VariableFile> {
+        self.variable_files.get(path, || Arc::new(VariableFile::read(&self.sources, path)))
+    }
+
+    pub(crate) fn template(&self, file: &SourceFile) -> Result<Arc<Expression>, Problem> {
+        self.templates.get(file.path(), || syntax::parse_template(file).map(Arc::new))
+    }
+
+    /// A `.tofu` file stands in for the `.tf` file of the same name.
+    pub(crate) fn configuration_files(&self, folder: &Path) -> Vec<PathBuf> {
+        let mut files = self.sources.list(folder).unwrap_or_default();
+        files.retain(|path| is_configuration_file(path));
+        let replaced: Vec<_> = (files.iter().map(|path| paths::file_name(path)))
+            .filter_map(|name| name.rsplit_once(".tofu"))
+            .filter(|(_, after)| matches!(*after, "" | ".json"))
+            .map(|(stem, after)| folder.join(format!("{stem}.tf{after}")))
+            .collect();
+        files.retain(|path| !replaced.contains(path));
+        files
+    }
+
+    fn assemble<'a>(
+        &self,
+        folder: &Path,
+        files: impl Iterator<Item = Result<Arc<SourceFile>, (&'a PathBuf, Problem)>>,
+    ) -> Module {
+        let mut module = Module::empty(folder);
+        let (mut blocks, mut changes) = (Vec::new(), Vec::new());
+        for file in files {
+            let (path, (body, problem)) = match &file {
+                Ok(file) => (file.path(), parse(file)),
+                Err((path, problem)) => (path.as_path(), (Body::default(), Some(problem.clone()))),
+            };
+            if let Some(problem) = problem {
+                let path = self.sources.display(path);
+                module.incomplete.get_or_insert(Cause::UnreadableFile { path });
+                module.problems.push(problem.fatal());
+            }
+            if overrides::is_override_file(path) { &mut changes } else { &mut blocks }
+                .extend(body.blocks);
+            module.mentions_workspace |= file.is_ok_and(|file| file.text().contains(".workspace"));
+        }
+        for change in changes {
+            module.problems.extend(overrides::apply(&mut blocks, change).err());
+        }
+        for block in blocks {
+            module.declare(block);
+        }
+        module
+    }
+}
+
+fn parse(file: &SourceFile) -> (Body, Option<Problem>) {
+    if !file.text().trim_start().starts_with('{') {
+        return syntax::parse_module_file(file);
+    }
+    match parse_json(file).and_then(|root| syntax::json_body(&root)) {
+        Ok(body) => (body, None),
+        Err(problem) => (Body::default(), Some(problem)),
+    }
+}
+
+/// Threads that want the same path wait for one another; others do not.
+#[derive(Debug)]
+struct Cache<T>(Mutex<FxHashMap<PathBuf, Arc<OnceLock<T>>>>);
+
+impl<T> Default for Cache<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T: Clone> Cache<T> {
+    fn get(&self, path: &Path, make: impl FnOnce() -> T) -> T {
+        let mut cells = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let cell = Arc::clone(cells.entry(path.to_owned()).or_default());
+        drop(cells);
+        cell.get_or_init(make).clone()
+    }
+}

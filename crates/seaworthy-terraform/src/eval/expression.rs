@@ -1,0 +1,129 @@
+use seaworthy_source::Span;
+
+use super::error::within_limits;
+use super::{Context, Error, Evaluator, Outcome};
+use crate::syntax::{Expression, Form};
+use crate::{Entry, Kind, Map, MapShape, Marks, Origin, Text, Type, Unknown, Value, functions};
+
+const STACK_RESERVE: usize = 512 << 10;
+const STACK_GROWTH: usize = 4 << 20;
+
+impl Evaluator {
+    pub(crate) fn evaluate(&self, expression: &Expression, context: &Context) -> Outcome {
+        let span = expression.span;
+        let value = stacker::maybe_grow(STACK_RESERVE, STACK_GROWTH, || match &expression.form {
+            Form::Literal(value) => Ok(value.clone()),
+            Form::Template(parts) => self.template(parts, span, context),
+            Form::Tuple(items) => {
+                let items = items.iter().map(|item| self.evaluate(item, context));
+                Ok(Value::tuple(items.collect::<Outcome<_>>()?))
+            }
+            Form::Object(entries) => self.object_literal(entries, context),
+            Form::Reference(name, steps) => self.reference(name, steps, span, context),
+            Form::Traversal(base, steps) => {
+                self.traverse(self.evaluate(base, context)?, steps, span, context)
+            }
+            Form::Call(call) => functions::call(self, call, span, context),
+            Form::Not(operand) => self.not(operand, span, context),
+            Form::Negate(operand) => self.negate(operand, span, context),
+            Form::Binary(operator, operands) => self.binary(*operator, operands, span, context),
+            Form::Conditional(parts) => self.conditional(parts, span, context),
+            Form::For(comprehension) => self.comprehension(comprehension, span, context),
+        })?;
+        within_limits(if value.origin.span().is_none() { value.at(span) } else { value }, span)
+    }
+
+    /// Evaluates to a value of a primitive type, or an unknown; never to null.
+    pub(super) fn primitive(
+        &self,
+        expression: &Expression,
+        of: &Type,
+        context: &Context,
+    ) -> Outcome {
+        let value = self.evaluate(expression, context)?;
+        if value.is_null() {
+            let message = format!("{} is required, not null", of.describe());
+            return Err(Error::new(expression.span, message));
+        }
+        let converted = self.converter().convert(&value, of);
+        converted.map_err(|mismatch| Error::new(expression.span, mismatch.to_string()))
+    }
+
+    pub(super) fn condition(
+        &self,
+        expression: &Expression,
+        context: &Context,
+    ) -> Outcome<Condition> {
+        let value = self.primitive(expression, &Type::Bool, context)?;
+        let holds = match &value.kind {
+            Kind::Unknown(unknown) => Err(unknown.clone()),
+            kind => Ok(matches!(kind, Kind::Bool(true))),
+        };
+        Ok(Condition { holds, value })
+    }
+
+    pub(super) fn key(&self, expression: &Expression, context: &Context) -> Outcome<(Text, Marks)> {
+        let value = self.primitive(expression, &Type::String, context)?;
+        Ok((value.to_text().unwrap_or_else(|| "".into()), value.marks))
+    }
+
+    fn object_literal(&self, entries: &[(Expression, Expression)], context: &Context) -> Outcome {
+        let mut marks = Marks::NONE;
+        let entries = entries.iter().map(|(key, value)| {
+            let (key, key_marks) = self.key(key, context)?;
+            marks = marks | key_marks;
+            Ok(Entry::new(key, self.evaluate(value, context)?))
+        });
+        let object = Map::new(MapShape::Object, entries.collect::<Outcome<_>>()?, None);
+        Ok(Value::from(object).marked(marks))
+    }
+
+    fn conditional(&self, parts: &[Expression; 3], span: Span, context: &Context) -> Outcome {
+        let [condition, then, otherwise] = parts;
+        let Condition { holds, value: condition } = self.condition(condition, context)?;
+        let (taken, other) = match holds {
+            Ok(true) => (then, otherwise),
+            Ok(false) => (otherwise, then),
+            Err(unknown) => {
+                let results = [then, otherwise].map(|result| self.evaluate(result, context).ok());
+                return Ok(self.either(&condition, &unknown, &results, span));
+            }
+        };
+        let value = self.evaluate(taken, context)?.marked(condition.marks);
+        if matches!(value.kind, Kind::String(_) | Kind::Unknown(_) | Kind::Handle(_)) {
+            return Ok(value);
+        }
+        // The other result lends only its type, so its errors do not count.
+        let (other, _) = self.attempt(other, context);
+        let common =
+            other.ok().and_then(|other| Type::unify(&[&value.type_of(), &other.type_of()]));
+        Ok(common.and_then(|to| self.converter().convert(&value, &to).ok()).unwrap_or(value))
+    }
+
+    /// The result of a choice that cannot be made.
+    fn either(
+        &self,
+        by: &Value,
+        unknown: &Unknown,
+        results: &[Option<Value>; 2],
+        span: Span,
+    ) -> Value {
+        let operands = || results.iter().flatten().chain([by]);
+        let marks = operands().map(Value::deep_marks).collect::<Marks>().inherited();
+        let value = match results {
+            [Some(first), Some(second)] if matches!(first.equals(second), Ok(true)) => {
+                return first.clone().marked(marks);
+            }
+            [Some(first), Some(second)] if first.as_text().and(second.as_text()).is_some() => {
+                Text::hole(unknown.derive(results)).into()
+            }
+            _ => self.doubt(unknown.derive(results)),
+        };
+        Value { origin: Origin::derived(span, operands()), marks, ..value }
+    }
+}
+
+pub(super) struct Condition {
+    pub(super) holds: Result<bool, Unknown>,
+    pub(super) value: Value,
+}

@@ -1,0 +1,201 @@
+//! Resources as readers and providers see them.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use seaworthy_source::Span;
+
+use super::blocks::{BlockInstance, Object};
+use super::memo::{Role, Slot};
+use super::scope::Scope;
+use super::{Context, Evaluator};
+use crate::syntax::{Expression, Form};
+use crate::{Cause, Handle, Kind, Mode, Unknown, Value};
+
+/// One instance of a resource or data source.
+#[derive(Clone)]
+pub struct Instance<'a> {
+    evaluator: &'a Evaluator,
+    inner: Rc<BlockInstance>,
+}
+
+/// What a block's configuration sets under one name.
+#[derive(Clone, Debug)]
+pub struct Argument {
+    pub value: Value,
+    /// The expression in the block, wherever its value was written.
+    pub span: Span,
+}
+
+impl Evaluator {
+    /// The instances of the types that `wanted` accepts, in all modules, in a stable order.
+    pub fn instances(&self, wanted: impl Fn(Mode, &str) -> bool) -> Vec<Instance<'_>> {
+        // Expanding a call adds its instances to the objects, so this reaches every depth.
+        let mut index = 0;
+        while index < self.objects.borrow().len() {
+            if let Object::Module(scope) = self.object(index) {
+                self.expand_scope(&scope, &wanted);
+            }
+            index += 1;
+        }
+        let objects = self.objects.borrow();
+        let blocks = objects.iter().filter_map(|object| match object {
+            Object::Block(inner) => {
+                let resource = inner.resource.as_ref()?;
+                wanted(resource.mode, &resource.kind).then(|| Instance::new(self, Rc::clone(inner)))
+            }
+            Object::Module(_) => None,
+        });
+        let mut instances: Vec<_> = blocks.collect();
+        instances.sort_by_cached_key(Instance::order);
+        instances
+    }
+
+    /// What is configured under `name` in the block that a handle stands for.
+    pub fn argument_of(&self, handle: &Handle, name: &str) -> Option<Argument> {
+        let Object::Block(inner) = self.object(handle.index) else { return None };
+        self.argument(&inner, name).map(|(value, span)| Argument { value, span })
+    }
+
+    /// Why the modules that were reached may declare more than was seen, if they may.
+    pub fn incompleteness(&self) -> Option<Cause> {
+        self.objects.borrow().iter().find_map(|object| match object {
+            Object::Module(scope) => scope.module.incomplete.clone(),
+            Object::Block(_) => None,
+        })
+    }
+
+    fn expand_scope(&self, scope: &Rc<Scope>, wanted: &impl Fn(Mode, &str) -> bool) {
+        for resource in scope.module.resources.values() {
+            if wanted(resource.mode, &resource.kind) {
+                let block = &resource.block;
+                self.resource(scope, resource.mode, &resource.kind, &block.labels[1], block.header);
+            }
+        }
+        for (name, block) in &scope.module.calls {
+            self.call(scope, name, block.header);
+        }
+    }
+
+    /// The block that configures `name`, such as `aws` or `aws.west`, as seen from `scope`.
+    fn provider(&self, scope: &Rc<Scope>, name: &str) -> Option<Value> {
+        let (kind, alias) = name.split_once('.').map_or((name, None), |(a, b)| (a, Some(b)));
+        let own = (scope.module.providers.iter())
+            .rfind(|block| *block.labels[0] == *kind && block.body.literal("alias") == alias);
+        // A block with nothing but an alias only declares that the caller passes one in.
+        let configured = own.filter(|block| {
+            scope.caller.is_none()
+                || block.body.attributes.len() + block.body.blocks.len()
+                    > usize::from(alias.is_some())
+        });
+        let Some(block) = configured else {
+            let caller = scope.caller.as_ref()?;
+            let passed =
+                caller.block.body.attribute("providers").and_then(|map| passed_as(map, name));
+            return self.provider(&caller.context.scope, passed.as_deref().unwrap_or(name));
+        };
+        Some(self.memoised(Slot(scope.index, Role::Provider, name.into()), block.header, || {
+            let address = scope.qualify(&format!("provider.{name}"));
+            let cause = Cause::Computed { address: address.clone() };
+            Ok(self.add_block(BlockInstance {
+                index: 0,
+                whole: self.unknown(&address, cause, Some(block.header)),
+                address,
+                block: Arc::clone(block),
+                context: Context::of(scope),
+                resource: None,
+                uncertainty: None,
+            }))
+        }))
+    }
+}
+
+fn passed_as(providers: &Expression, name: &str) -> Option<String> {
+    let Form::Object(entries) = &providers.form else { return None };
+    let entry = entries.iter().find(|(key, _)| key.dotted_name().is_some_and(|key| key == name));
+    entry?.1.dotted_name()
+}
+
+impl<'a> Instance<'a> {
+    pub(super) fn new(evaluator: &'a Evaluator, inner: Rc<BlockInstance>) -> Self {
+        Self { evaluator, inner }
+    }
+
+    pub fn evaluator(&self) -> &'a Evaluator {
+        self.evaluator
+    }
+
+    /// Such as `module.network.aws_subnet.private[0]`.
+    pub fn address(&self) -> &str {
+        &self.inner.address
+    }
+
+    /// The address of the module instance that declares it; empty in the root.
+    pub fn module_address(&self) -> &str {
+        &self.inner.context.scope.address
+    }
+
+    pub fn mode(&self) -> Mode {
+        self.inner.resource.as_ref().map_or(Mode::Managed, |resource| resource.mode)
+    }
+
+    /// Its type, such as `aws_subnet`.
+    pub fn kind(&self) -> &str {
+        self.inner.resource.as_ref().map_or("", |resource| &resource.kind)
+    }
+
+    pub fn header(&self) -> Span {
+        self.inner.block.header
+    }
+
+    /// The module calls that lead to it, from the innermost outwards.
+    pub fn callers(&self) -> Vec<Span> {
+        self.inner.context.scope.callers().map(|caller| caller.block.header).collect()
+    }
+
+    /// Set when this instance stands for an unknown number of them, which may be none.
+    pub fn uncertainty(&self) -> Option<&Unknown> {
+        self.inner.uncertainty.as_ref()
+    }
+
+    /// The instance as a reference to it evaluates.
+    pub fn value(&self) -> Value {
+        let handle = Handle { index: self.inner.index, whole: self.inner.whole.clone() };
+        Value::from(Kind::Handle(handle)).at(self.header())
+    }
+
+    /// What the configuration sets, unless that is null.
+    pub fn argument(&self, name: &str) -> Option<Value> {
+        let (value, _) = self.evaluator.argument(&self.inner, name)?;
+        (!value.is_null()).then_some(value)
+    }
+
+    /// What a reference to the attribute gives.
+    pub fn attribute(&self, name: &str) -> Value {
+        self.evaluator.attribute(&self.inner, name)
+    }
+
+    /// The unknown that stands for one of its attributes.
+    pub fn computed(&self, name: &str) -> Unknown {
+        self.inner.whole.derive(name)
+    }
+
+    /// The `provider` block that governs it, when there is one.
+    pub fn provider(&self) -> Option<Value> {
+        let named = self.inner.block.body.attribute("provider").and_then(Expression::dotted_name);
+        let implied = self.kind().split('_').next().unwrap_or_default();
+        self.evaluator.provider(&self.inner.context.scope, named.as_deref().unwrap_or(implied))
+    }
+
+    /// By module, then by declaration, then by instance, whatever was evaluated first.
+    fn order(&self) -> (String, Option<usize>, usize) {
+        let scope = &self.inner.context.scope;
+        let declared =
+            |own: &crate::config::Declaration| Arc::ptr_eq(&own.block, &self.inner.block);
+        (
+            scope.address.clone(),
+            scope.module.resources.values().position(declared),
+            self.inner.index,
+        )
+    }
+}

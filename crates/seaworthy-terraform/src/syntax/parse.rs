@@ -1,0 +1,121 @@
+//! Runs `hcl-edit`, and makes up for the two places where it is stricter than we may be: it
+//! refuses a repeated object key, and it gives up a whole file at the first error.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use hcl_edit::parser;
+use seaworthy_source::{FileId, Problem, SourceFile, Span};
+
+use super::template::Quoting;
+use super::{Body, Expression};
+
+const MAX_REPEATED_KEYS: usize = 256;
+
+const TOP_LEVEL_BLOCKS: [&str; 8] =
+    ["resource", "data", "module", "variable", "output", "locals", "provider", "terraform"];
+
+/// A stretch of a file as it is given to the parser.
+pub(super) struct Input<'a> {
+    pub(super) text: Cow<'a, str>,
+    file: FileId,
+    start: usize,
+    /// Where a `!` was put before a repeated key to make it differ, in ascending order.
+    insertions: Vec<usize>,
+}
+
+impl<'a> Input<'a> {
+    pub(super) fn new(text: &'a str, file: FileId, start: usize) -> Self {
+        Self { text: text.into(), file, start, insertions: Vec::new() }
+    }
+
+    fn whole(file: &'a SourceFile) -> Self {
+        Self::new(file.text(), file.id(), 0)
+    }
+
+    pub(super) fn span(&self, range: Range<usize>) -> Span {
+        let in_file = |at| self.start + at - self.insertions.partition_point(|&added| added < at);
+        Span::new(self.file, in_file(range.start)..in_file(range.end))
+    }
+
+    pub(super) fn is_insertion(&self, at: usize) -> bool {
+        self.insertions.binary_search(&at).is_ok()
+    }
+
+    fn parse<T>(&mut self, parse: fn(&str) -> Result<T, parser::Error>) -> Result<T, Problem> {
+        loop {
+            let error = match parse(&self.text) {
+                Ok(parsed) => return Ok(parsed),
+                Err(error) => error,
+            };
+            let at = self.text.floor_char_boundary(error.location().offset());
+            let repeated = error.message().contains("redefined object key");
+            if !repeated || self.insertions.len() == MAX_REPEATED_KEYS {
+                let message = format!("syntax error: {}", error.message());
+                return Err(Problem::at(self.span(at..at), message));
+            }
+            self.text.to_mut().insert(at, '!');
+            let later = self.insertions.partition_point(|&added| added < at);
+            self.insertions[later..].iter_mut().for_each(|added| *added += 1);
+            self.insertions.insert(later, at);
+        }
+    }
+
+    fn body(mut self) -> Result<Body, Problem> {
+        let body = self.parse(parser::parse_body)?;
+        Ok(self.lower_body(&body))
+    }
+
+    pub(super) fn expression(mut self) -> Result<Expression, Problem> {
+        let expression = self.parse(parser::parse_expr)?;
+        Ok(self.lower(&expression))
+    }
+
+    pub(super) fn template(mut self) -> Result<Expression, Problem> {
+        let template = self.parse(parser::parse_template)?;
+        Ok(self.lower_template(&template, Quoting::Bare, self.span(0..self.text.len())))
+    }
+}
+
+pub(crate) fn parse_body(file: &SourceFile) -> Result<Body, Problem> {
+    Input::whole(file).body()
+}
+
+pub(crate) fn parse_expression(file: &SourceFile) -> Result<Expression, Problem> {
+    Input::whole(file).expression()
+}
+
+pub(crate) fn parse_template(file: &SourceFile) -> Result<Expression, Problem> {
+    Input::whole(file).template()
+}
+
+/// Parses a `.tf` file. After an error, the top-level blocks that are sound are still returned.
+pub(crate) fn parse_module_file(file: &SourceFile) -> (Body, Option<Problem>) {
+    let first_error = match parse_body(file) {
+        Ok(body) => return (body, None),
+        Err(problem) => problem,
+    };
+    let mut body = Body::default();
+    for chunk in top_level_chunks(file.text()) {
+        if let Ok(sound) = Input::new(&file.text()[chunk.clone()], file.id(), chunk.start).body() {
+            body.blocks.extend(sound.blocks);
+        }
+    }
+    (body, Some(first_error))
+}
+
+/// Cuts text before each line that looks like the start of a top-level block, outside comments.
+fn top_level_chunks(text: &str) -> Vec<Range<usize>> {
+    let mut starts = vec![0];
+    let (mut offset, mut commented) = (0, false);
+    for line in text.split_inclusive('\n') {
+        let keyword = line.split([' ', '\t', '{']).next().unwrap_or_default();
+        if !commented && TOP_LEVEL_BLOCKS.contains(&keyword) && line.contains('{') {
+            starts.push(offset);
+        }
+        commented = (commented || line.trim_start().starts_with("/*")) && !line.contains("*/");
+        offset += line.len();
+    }
+    starts.push(text.len());
+    starts.windows(2).map(|pair| pair[0]..pair[1]).collect()
+}

@@ -1,0 +1,139 @@
+//! Equality in the presence of unknowns, and the order of sets.
+
+use std::cmp::Ordering;
+
+use super::{Kind, List, Map, Marks, Refinement, Unknown, Value};
+
+impl Value {
+    /// Terraform's `==`, or the unknown that decides it.
+    pub fn equals<'a>(&'a self, other: &'a Self) -> Result<bool, &'a Unknown> {
+        if let (Some(first), Some(second)) = (self.as_unknown(), other.as_unknown())
+            && first.identity() == second.identity()
+        {
+            return Ok(true);
+        }
+        match (&self.kind, &other.kind) {
+            (Kind::Null(_), Kind::Null(_)) => Ok(true),
+            (Kind::Unknown(unknown), Kind::Null(_)) | (Kind::Null(_), Kind::Unknown(unknown))
+                if unknown.is(Refinement::NotNull) =>
+            {
+                Ok(false)
+            }
+            (Kind::Unknown(unknown), _) | (_, Kind::Unknown(unknown)) => Err(unknown),
+            (Kind::Handle(handle), Kind::Handle(_) | Kind::Map(_))
+            | (Kind::Map(_), Kind::Handle(handle)) => Err(&handle.whole),
+            (Kind::Bool(first), Kind::Bool(second)) => Ok(first == second),
+            (Kind::Number(first), Kind::Number(second)) => Ok(first == second),
+            (Kind::String(first), Kind::String(second)) => first.equals(second),
+            (Kind::List(first), Kind::List(second)) => {
+                let unordered = (self.marks | other.marks).has(Marks::UNORDERED);
+                match self.first_unknown().or_else(|| other.first_unknown()) {
+                    Some(unknown) if unordered && may_be_same_length(first, second) => Err(unknown),
+                    _ => self.with_same_type(other, lists_equal(first, second)),
+                }
+            }
+            (Kind::Map(first), Kind::Map(second)) => {
+                self.with_same_type(other, maps_equal(first, second))
+            }
+            _ => Ok(false),
+        }
+    }
+
+    /// The unknown, when the value is nothing else.
+    pub fn as_unknown(&self) -> Option<&Unknown> {
+        match &self.kind {
+            Kind::Unknown(unknown) => Some(unknown),
+            Kind::Handle(handle) => Some(&handle.whole),
+            Kind::String(text) => text.as_hole(),
+            _ => None,
+        }
+    }
+
+    /// A list never equals a tuple, whatever they hold.
+    fn with_same_type<'a>(
+        &self,
+        other: &Self,
+        members_equal: Result<bool, &'a Unknown>,
+    ) -> Result<bool, &'a Unknown> {
+        members_equal.map(|equal| equal && self.type_of().matches(&other.type_of()))
+    }
+}
+
+fn may_be_same_length(first: &List, second: &List) -> bool {
+    first.items().is_empty() == second.items().is_empty()
+}
+
+fn lists_equal<'a>(first: &'a List, second: &'a List) -> Result<bool, &'a Unknown> {
+    if first.items().len() != second.items().len() {
+        return Ok(false);
+    }
+    all(first.items().iter().zip(second.items()).map(|(a, b)| a.equals(b)))
+}
+
+fn maps_equal<'a>(first: &'a Map, second: &'a Map) -> Result<bool, &'a Unknown> {
+    let rest = first.rest().or(second.rest()).and_then(Value::first_unknown);
+    let contains = |outer: &'a Map, inner: &'a Map| {
+        inner.entries().iter().map(move |entry| match (outer.find(&entry.key)?, outer.rest()) {
+            (Some(value), _) => value.equals(&entry.value),
+            (None, further) => Ok(further.is_some()),
+        })
+    };
+    let keys_in_first = second
+        .entries()
+        .iter()
+        .map(|entry| first.find(&entry.key).map(|found| found.is_some() || first.rest().is_some()));
+    all(contains(second, first).chain(keys_in_first).chain(rest.map(Err)))
+}
+
+/// One certain "no" decides, whatever else is unknown.
+fn all<'a>(verdicts: impl Iterator<Item = Result<bool, &'a Unknown>>) -> Result<bool, &'a Unknown> {
+    let mut overall = Ok(true);
+    for verdict in verdicts {
+        match verdict {
+            Ok(false) => return Ok(false),
+            Ok(true) => {}
+            Err(unknown) => overall = overall.and(Err(unknown)),
+        }
+    }
+    overall
+}
+
+pub(super) fn arrange_as_set(items: &mut Vec<Value>) {
+    items.sort_by(set_order);
+    items.dedup_by(|later, earlier| {
+        let same = matches!(later.equals(earlier), Ok(true));
+        if same {
+            earlier.marks = earlier.marks | later.deep_marks();
+        }
+        same
+    });
+}
+
+fn set_order(first: &Value, second: &Value) -> Ordering {
+    let rank = |value: &Value| match value.kind {
+        Kind::Bool(_) => 0,
+        Kind::Number(_) => 1,
+        Kind::String(_) => 2,
+        Kind::List(_) => 3,
+        Kind::Map(_) => 4,
+        Kind::Handle(_) | Kind::Unknown(_) => 5,
+        Kind::Null(_) => 6,
+    };
+    match (&first.kind, &second.kind) {
+        (Kind::Bool(a), Kind::Bool(b)) => a.cmp(b),
+        (Kind::Number(a), Kind::Number(b)) => a.cmp(b),
+        (Kind::String(a), Kind::String(b)) => a.cmp(b),
+        (Kind::List(a), Kind::List(b)) => (a.items().iter().zip(b.items()))
+            .map(|(a, b)| set_order(a, b))
+            .find(|order| order.is_ne())
+            .unwrap_or_else(|| a.items().len().cmp(&b.items().len())),
+        (Kind::Map(a), Kind::Map(b)) => (a.entries().iter().zip(b.entries()))
+            .map(|(a, b)| a.key.cmp(&b.key).then_with(|| set_order(&a.value, &b.value)))
+            .find(|order| order.is_ne())
+            .unwrap_or_else(|| a.entries().len().cmp(&b.entries().len())),
+        _ => {
+            let identity = |value: &Value| value.as_unknown().map(Unknown::identity);
+            (rank(first), identity(first)).cmp(&(rank(second), identity(second)))
+        }
+    }
+}

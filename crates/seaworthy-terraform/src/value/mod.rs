@@ -1,0 +1,241 @@
+//! Terraform's values, extended with what a checker needs: identity for unknowns, holes in
+//! strings, and the place where each value was written.
+
+mod collection;
+mod compare;
+mod convert;
+mod document;
+mod number;
+mod origin;
+mod text;
+mod types;
+mod unknown;
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+pub use collection::{Entry, List, ListShape, Map, MapShape};
+pub(crate) use convert::{Converter, Mismatch, Objects, or_default};
+pub use number::Number;
+pub use origin::{Marks, Origin};
+use seaworthy_source::Span;
+pub use text::{Piece, Segment, Text, TextBuilder};
+pub use types::{AttributeType, Type};
+pub use unknown::{Cause, Reason, Refinement, Unknown};
+
+use collection::Summary;
+
+/// Cloning is cheap: strings and collections are shared.
+#[derive(Clone, Debug)]
+pub struct Value {
+    pub kind: Kind,
+    pub origin: Origin,
+    pub marks: Marks,
+}
+
+#[derive(Clone, Debug)]
+pub enum Kind {
+    Null(Type),
+    Bool(bool),
+    Number(Number),
+    /// Certainly a string, though parts of it may be unknown.
+    String(Text),
+    /// A tuple, list or set whose length is known.
+    List(Arc<List>),
+    /// An object or map.
+    Map(Arc<Map>),
+    /// A resource, nested block or module, whose attributes are evaluated when they are read.
+    Handle(Handle),
+    Unknown(Unknown),
+}
+
+/// Names an object of the evaluator that made it, and means nothing to another.
+#[derive(Clone, Debug)]
+pub struct Handle {
+    pub(crate) index: usize,
+    /// Stands for the object wherever its whole value is needed.
+    pub whole: Unknown,
+}
+
+impl Value {
+    pub fn null() -> Self {
+        Kind::Null(Type::Any).into()
+    }
+
+    pub fn tuple(items: Vec<Value>) -> Self {
+        List::new(ListShape::Tuple, items).into()
+    }
+
+    /// A list of items that already have the type `element`.
+    pub fn list(element: Type, items: Vec<Value>) -> Self {
+        List::new(ListShape::List(element), items).into()
+    }
+
+    /// A set of items that already have the type `element`, in Terraform's order.
+    pub fn set(element: Type, items: Vec<Value>) -> Self {
+        let set = List::new(ListShape::Set(element), items);
+        let unordered = set.items().len() > 1 && !set.summary().known;
+        Self::from(set).marked(if unordered { Marks::UNORDERED } else { Marks::NONE })
+    }
+
+    /// Of entries with the same key, the last wins.
+    pub fn object<K: Into<Text>>(entries: impl IntoIterator<Item = (K, Value)>) -> Self {
+        let entries = entries.into_iter().map(|(key, value)| Entry::new(key, value));
+        Map::new(MapShape::Object, entries.collect(), None).into()
+    }
+
+    pub fn at(mut self, span: Span) -> Self {
+        self.origin = Origin::at(span);
+        self
+    }
+
+    pub fn marked(mut self, marks: Marks) -> Self {
+        self.marks = self.marks | marks;
+        self
+    }
+
+    /// Another value in this one's place, with its origin and marks.
+    pub fn replaced_by(&self, other: impl Into<Value>) -> Self {
+        let other = other.into();
+        Self { kind: other.kind, origin: self.origin.clone(), marks: self.marks | other.marks }
+    }
+
+    /// A member of this collection, with what it inherits by being taken out.
+    pub fn member(&self, member: &Value) -> Self {
+        let mut member = member.clone().marked(self.marks.inherited());
+        if member.origin.span().is_none() {
+            member.origin = self.origin.clone();
+        }
+        member
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self.kind, Kind::Null(_))
+    }
+
+    pub fn as_text(&self) -> Option<&Text> {
+        if let Kind::String(text) = &self.kind { Some(text) } else { None }
+    }
+
+    /// A string without holes.
+    pub fn as_str(&self) -> Option<&str> {
+        self.as_text()?.as_str()
+    }
+
+    pub fn as_list(&self) -> Option<&List> {
+        if let Kind::List(list) = &self.kind { Some(list) } else { None }
+    }
+
+    pub fn as_map(&self) -> Option<&Map> {
+        if let Kind::Map(map) = &self.kind { Some(map) } else { None }
+    }
+
+    /// What interpolating this value gives; nothing for a null or a collection.
+    pub fn to_text(&self) -> Option<Text> {
+        match &self.kind {
+            Kind::String(text) => Some(text.clone()),
+            Kind::Number(number) => Some(number.to_string().into()),
+            Kind::Bool(truth) => Some(truth.to_string().into()),
+            Kind::Unknown(unknown) => Some(Text::hole(unknown.clone())),
+            Kind::Null(_) | Kind::List(_) | Kind::Map(_) | Kind::Handle(_) => None,
+        }
+    }
+
+    /// Whether this value and everything in it is known.
+    pub fn is_known(&self) -> bool {
+        self.summary().known
+    }
+
+    /// The marks of this value and of everything in it.
+    pub fn deep_marks(&self) -> Marks {
+        self.summary().marks
+    }
+
+    /// An unknown that keeps this value from being known.
+    pub fn first_unknown(&self) -> Option<&Unknown> {
+        match &self.kind {
+            _ if self.is_known() => None,
+            Kind::Unknown(unknown) | Kind::Handle(Handle { whole: unknown, .. }) => Some(unknown),
+            Kind::String(text) => text.first_hole(),
+            Kind::List(list) => list.items().iter().find_map(Self::first_unknown),
+            Kind::Map(map) => (map.entries().iter())
+                .find_map(|entry| entry.key.first_hole().or_else(|| entry.value.first_unknown()))
+                .or_else(|| map.rest()?.first_unknown()),
+            Kind::Null(_) | Kind::Bool(_) | Kind::Number(_) => None,
+        }
+    }
+
+    /// What kind of value this is, for an error message.
+    pub fn describe(&self) -> &'static str {
+        match &self.kind {
+            Kind::Null(_) => "null",
+            Kind::Bool(_) => "a bool",
+            Kind::Number(_) => "a number",
+            Kind::String(_) => "a string",
+            Kind::List(list) if list.is_set() => "a set",
+            Kind::List(_) => "a list",
+            Kind::Map(_) | Kind::Handle(_) => "an object",
+            Kind::Unknown(_) => "an unknown value",
+        }
+    }
+
+    pub(crate) fn summary(&self) -> Summary {
+        let own = match &self.kind {
+            Kind::Null(_) | Kind::Bool(_) | Kind::Number(_) => Summary::leaf(true, 0),
+            Kind::Unknown(_) | Kind::Handle(_) => Summary::leaf(false, 0),
+            Kind::String(text) => Summary::leaf(text.is_known(), text.weight()),
+            Kind::List(list) => list.summary(),
+            Kind::Map(map) => map.summary(),
+        };
+        Summary { marks: own.marks | self.marks, ..own }
+    }
+}
+
+/// Hashes what the value is, not where it came from; unknowns count by their identity.
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match &self.kind {
+            Kind::Null(_) => 0_u8.hash(state),
+            Kind::Bool(truth) => (1_u8, truth).hash(state),
+            Kind::Number(number) => (2_u8, number).hash(state),
+            Kind::String(text) => match text.as_hole() {
+                Some(unknown) => (3_u8, unknown).hash(state),
+                None => (4_u8, text).hash(state),
+            },
+            Kind::List(list) => (5_u8, list.items()).hash(state),
+            Kind::Map(map) => (6_u8, map.entries(), map.rest()).hash(state),
+            Kind::Unknown(unknown) | Kind::Handle(Handle { whole: unknown, .. }) => {
+                (3_u8, unknown).hash(state);
+            }
+        }
+    }
+}
+
+impl From<Kind> for Value {
+    fn from(kind: Kind) -> Self {
+        Self { kind, origin: Origin::default(), marks: Marks::NONE }
+    }
+}
+
+macro_rules! value_from {
+    ($($source:ty => $kind:ident),* $(,)?) => {$(
+        impl From<$source> for Value {
+            fn from(source: $source) -> Self {
+                Kind::$kind(source.into()).into()
+            }
+        }
+    )*};
+}
+
+value_from! {
+    bool => Bool,
+    i64 => Number,
+    usize => Number,
+    Number => Number,
+    &str => String,
+    String => String,
+    Text => String,
+    List => List,
+    Map => Map,
+    Unknown => Unknown,
+}

@@ -1,0 +1,330 @@
+use std::cmp::Ordering;
+use std::fmt::{self, Write};
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
+use std::sync::Arc;
+
+use seaworthy_source::Span;
+
+use super::{Refinement, Unknown};
+
+/// A string made of segments, each known or a hole, and each with the place it came from.
+///
+/// Texts compare and sort by their [`spelling`](Self::spelling), so `==` means "certainly the
+/// same". [`Text::equals`] also tells "certainly different" from "cannot say".
+#[derive(Clone, Debug)]
+pub struct Text {
+    spelling: Arc<str>,
+    detail: Option<Arc<Detail>>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Detail {
+    parts: Vec<Part>,
+    has_holes: bool,
+    base64_of: Option<Text>,
+}
+
+#[derive(Clone, Debug)]
+struct Part {
+    /// Where the part ends in the spelling.
+    end: usize,
+    hole: Option<Unknown>,
+    span: Option<Span>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Segment<'a> {
+    pub piece: Piece<'a>,
+    /// Its place in the text's spelling.
+    pub range: Range<usize>,
+    /// Where it was written. Without one, the whole value's origin applies.
+    pub span: Option<Span>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Piece<'a> {
+    Known(&'a str),
+    Hole(&'a Unknown),
+}
+
+impl Text {
+    pub fn hole(unknown: Unknown) -> Self {
+        let mut builder = TextBuilder::default();
+        builder.push_hole(unknown, None);
+        builder.finish()
+    }
+
+    /// The known characters, with each hole written as its identity between two NULs.
+    pub fn spelling(&self) -> &str {
+        &self.spelling
+    }
+
+    pub fn is_known(&self) -> bool {
+        self.detail.as_ref().is_none_or(|detail| !detail.has_holes)
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        self.is_known().then_some(&self.spelling)
+    }
+
+    /// The string, or the first hole that keeps it from being one.
+    pub fn known(&self) -> Result<&str, &Unknown> {
+        self.first_hole().map_or(Ok(&self.spelling), Err)
+    }
+
+    /// The hole, when the text is nothing else.
+    pub fn as_hole(&self) -> Option<&Unknown> {
+        if let [only] = self.parts() { only.hole.as_ref() } else { None }
+    }
+
+    pub fn first_hole(&self) -> Option<&Unknown> {
+        if self.is_known() { None } else { self.holes().next() }
+    }
+
+    pub fn holes(&self) -> impl Iterator<Item = &Unknown> {
+        self.parts().iter().filter_map(|part| part.hole.as_ref())
+    }
+
+    pub fn segments(&self) -> impl Iterator<Item = Segment<'_>> {
+        let plain = self.parts().is_empty() && !self.spelling.is_empty();
+        let whole = plain.then(|| (self.spelling.len(), None, None));
+        let parts = self.parts().iter().map(|part| (part.end, part.hole.as_ref(), part.span));
+        whole.into_iter().chain(parts).scan(0, |start, (end, hole, span)| {
+            let range = std::mem::replace(start, end)..end;
+            let piece = hole.map_or(Piece::Known(&self.spelling[range.clone()]), Piece::Hole);
+            Some(Segment { piece, range, span })
+        })
+    }
+
+    /// A range of the spelling, which must not begin or end inside a hole.
+    pub fn slice(&self, range: Range<usize>) -> Self {
+        let mut builder = TextBuilder::default();
+        for segment in self.segments() {
+            let shared = segment.range.start.max(range.start)..segment.range.end.min(range.end);
+            match segment.piece {
+                _ if shared.is_empty() => {}
+                Piece::Known(_) => builder.push_str(&self.spelling[shared], segment.span),
+                Piece::Hole(unknown) => builder.push_hole(unknown.clone(), segment.span),
+            }
+        }
+        builder.finish()
+    }
+
+    /// The parts between slashes, as far as they are visible: a hole may hide more.
+    pub fn split_path(&self) -> Vec<Self> {
+        let mut start = 0;
+        let ranges = self.spelling.split('/').map(|part| {
+            let range = start..start + part.len();
+            start = range.end + 1;
+            range
+        });
+        ranges.map(|range| self.slice(range)).collect()
+    }
+
+    /// The characters before the first hole.
+    pub fn known_prefix(&self) -> &str {
+        let hole = self.segments().find(Segment::is_hole);
+        &self.spelling[..hole.map_or(self.spelling.len(), |hole| hole.range.start)]
+    }
+
+    /// The characters after the last hole.
+    pub fn known_suffix(&self) -> &str {
+        let hole = self.segments().filter(Segment::is_hole).last();
+        &self.spelling[hole.map_or(0, |hole| hole.range.end)..]
+    }
+
+    /// Whether two texts are the same string, or the hole that decides it.
+    pub fn equals<'a>(&'a self, other: &'a Self) -> Result<bool, &'a Unknown> {
+        if self == other {
+            return Ok(true);
+        }
+        let Some(hole) = self.first_hole().or_else(|| other.first_hole()) else {
+            return Ok(false);
+        };
+        let (a, b) = (self.known_prefix(), other.known_prefix());
+        let (y, z) = (self.known_suffix(), other.known_suffix());
+        let ends_agree =
+            (a.starts_with(b) || b.starts_with(a)) && (y.ends_with(z) || z.ends_with(y));
+        let allocated = |text: &Self| text.as_hole().is_some_and(|id| id.is(Refinement::Allocated));
+        let differ = !ends_agree
+            || !self.may_spell(other)
+            || !other.may_spell(self)
+            || (allocated(self) && allocated(other));
+        if differ { Ok(false) } else { Err(hole) }
+    }
+
+    /// False when `other` is known and no filling of this text's holes gives it.
+    fn may_spell(&self, other: &Self) -> bool {
+        let Some(other) = other.as_str() else { return true };
+        let mut rest = other.chars();
+        self.segments().all(|segment| match segment.piece {
+            Piece::Hole(hole) => !hole.is(Refinement::NotEmpty) || rest.next().is_some(),
+            Piece::Known(known) => {
+                let after = rest.as_str().split_once(known);
+                after.map(|(_, after)| rest = after.chars()).is_some()
+            }
+        })
+    }
+
+    /// Remembers what this text is the Base64 form of, so that it stays readable and traceable.
+    pub fn encoding_in_base64(self, plain: Self) -> Self {
+        let detail = self.detail.map(Arc::unwrap_or_clone).unwrap_or_default();
+        let detail = Detail { base64_of: Some(plain), ..detail };
+        Self { spelling: self.spelling, detail: Some(Arc::new(detail)) }
+    }
+
+    pub fn base64_of(&self) -> Option<&Self> {
+        self.detail.as_ref()?.base64_of.as_ref()
+    }
+
+    /// Roughly the memory it takes, in bytes.
+    pub(crate) fn weight(&self) -> usize {
+        self.spelling.len() + size_of_val(self.parts())
+    }
+
+    fn parts(&self) -> &[Part] {
+        self.detail.as_ref().map_or(&[], |detail| &detail.parts)
+    }
+}
+
+impl Segment<'_> {
+    pub fn is_hole(&self) -> bool {
+        matches!(self.piece, Piece::Hole(_))
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct TextBuilder {
+    spelling: String,
+    detail: Detail,
+}
+
+impl TextBuilder {
+    pub fn push_str(&mut self, known: &str, span: Option<Span>) {
+        self.spelling.push_str(known);
+        let end = self.spelling.len();
+        match self.detail.parts.last_mut() {
+            _ if known.is_empty() => {}
+            Some(last) if last.hole.is_none() && last.span == span => last.end = end,
+            _ => self.detail.parts.push(Part { end, hole: None, span }),
+        }
+    }
+
+    pub fn push_hole(&mut self, unknown: Unknown, span: Option<Span>) {
+        // Writing to a string cannot fail.
+        let _ = write!(self.spelling, "\0{:016x}\0", unknown.identity());
+        let hole = Some(unknown.refined(Refinement::NotNull));
+        self.detail.parts.push(Part { end: self.spelling.len(), hole, span });
+        self.detail.has_holes = true;
+    }
+
+    /// `span` applies to the segments that have none of their own.
+    pub fn push(&mut self, text: &Text, span: Option<Span>) {
+        for segment in text.segments() {
+            match segment.piece {
+                Piece::Known(known) => self.push_str(known, segment.span.or(span)),
+                Piece::Hole(unknown) => self.push_hole(unknown.clone(), segment.span.or(span)),
+            }
+        }
+    }
+
+    pub(crate) fn weight(&self) -> usize {
+        self.spelling.len() + size_of_val(self.detail.parts.as_slice())
+    }
+
+    pub fn finish(self) -> Text {
+        let telling =
+            self.detail.parts.iter().any(|part| part.hole.is_some() || part.span.is_some());
+        Text { spelling: self.spelling.into(), detail: telling.then(|| Arc::new(self.detail)) }
+    }
+}
+
+/// For people: a hole is shown as `?`.
+impl fmt::Display for Text {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.segments().try_for_each(|segment| match segment.piece {
+            Piece::Known(known) => out.write_str(known),
+            Piece::Hole(_) => out.write_str("?"),
+        })
+    }
+}
+
+impl From<Arc<str>> for Text {
+    fn from(spelling: Arc<str>) -> Self {
+        Self { spelling, detail: None }
+    }
+}
+
+impl From<&str> for Text {
+    fn from(known: &str) -> Self {
+        Arc::<str>::from(known).into()
+    }
+}
+
+impl From<String> for Text {
+    fn from(known: String) -> Self {
+        Arc::<str>::from(known).into()
+    }
+}
+
+impl PartialEq for Text {
+    fn eq(&self, other: &Self) -> bool {
+        self.spelling == other.spelling
+    }
+}
+
+impl Eq for Text {}
+
+impl PartialOrd for Text {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Text {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.spelling.cmp(&other.spelling)
+    }
+}
+
+impl Hash for Text {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.spelling.hash(state);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Cause;
+
+    fn around(before: &str, name: &str, after: &str) -> Text {
+        let unknown = Unknown::new(name, Cause::Workspace, None).refined(Refinement::NotEmpty);
+        let mut builder = TextBuilder::default();
+        builder.push_str(before, None);
+        builder.push_hole(unknown, None);
+        builder.push_str(after, None);
+        builder.finish()
+    }
+
+    #[test]
+    fn the_same_hole_makes_the_same_name() {
+        assert_eq!(around("rg-", "a", "").equals(&around("rg-", "a", "")).ok(), Some(true));
+        assert_eq!(around("rg-", "a", "").equals(&around("rg-", "b", "")).ok(), None);
+    }
+
+    #[test]
+    fn known_parts_can_prove_a_difference() {
+        assert_eq!(around("rg-", "a", "").equals(&around("vnet-", "a", "")).ok(), Some(false));
+        assert_eq!(around("", "a", "").equals(&"".into()).ok(), Some(false));
+        assert_eq!(around("rg-", "a", "-x").equals(&"rg-1-x".into()).ok(), None);
+        assert_eq!(around("rg-", "a", "-x").equals(&"rg-x".into()).ok(), Some(false));
+    }
+
+    #[test]
+    fn a_path_splits_around_its_holes() {
+        let parts = around("/groups/rg-", "a", "/end").split_path();
+        assert_eq!(parts, ["".into(), "groups".into(), around("rg-", "a", ""), "end".into()]);
+    }
+}
