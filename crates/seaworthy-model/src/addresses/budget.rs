@@ -1,0 +1,184 @@
+//! Sets the pools of an estate against the ranges that they draw on.
+
+use rustc_hash::FxHashSet;
+
+use super::claims::{Claim, coexisting, pool_claims, subnet_sets};
+use super::{Demand, Fit, Load, Moment, PerNode, Unit};
+use crate::{AksMode, Cluster, Estate, Fact, Gap, Id, Pool, Range, Subnet, Surge};
+
+/// The fewest network interfaces that an EKS control plane has.
+pub(super) const CONTROL_PLANE_ADDRESSES: u64 = 2;
+
+#[derive(Clone, Debug)]
+pub struct Budget<'a> {
+    pub space: Space<'a>,
+    pub supply: Result<u64, Gap>,
+    /// What is certain to be asked of the space. A fact that is unknown adds nothing.
+    pub load: Load,
+    /// One for each demand of the load.
+    pub claimants: Vec<Claimant<'a>>,
+    /// The clusters that draw on the space, with or without a certain demand.
+    pub clusters: Vec<&'a Cluster>,
+    /// Why more may be asked than the load says, from the first moment on that it may.
+    gaps: Vec<(Moment, Gap)>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Space<'a> {
+    /// One on Azure; on AWS, all that a group spreads over.
+    Subnets(Vec<Id<Subnet>>),
+    PodRange(&'a Fact<Range>),
+    /// The subnets of a pool, when not even their number is known.
+    UnknownSubnets(&'a Pool),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Claimant<'a> {
+    pub cluster: &'a Cluster,
+    pub pool: &'a Pool,
+    /// The service counts the pool's maximum from the start, as under Overlay.
+    pub counts_maximum: bool,
+}
+
+impl Budget<'_> {
+    pub fn fit(&self) -> Result<Fit, Gap> {
+        Ok(self.load.fit(self.supply.clone()?))
+    }
+
+    /// Why the need at a moment may be higher than the load says.
+    pub fn doubt_at(&self, moment: Moment) -> Option<&Gap> {
+        self.gaps.iter().find(|(from, _)| *from <= moment).map(|(_, gap)| gap)
+    }
+}
+
+/// Every range that a checked cluster draws on, with all that draws on it.
+pub fn budgets(estate: &Estate) -> Vec<Budget<'_>> {
+    let mut budgets = Vec::new();
+    let mut claims = Vec::new();
+    for cluster in &estate.clusters {
+        budgets.extend(pod_range_budget(estate, cluster));
+        for pool in &cluster.pools.known {
+            match pool_claims(estate, cluster, pool) {
+                Ok(own) => claims.extend(own),
+                Err(gap) => {
+                    let mut budget =
+                        Budget::new(Space::UnknownSubnets(pool), Unit::Addresses, Err(gap));
+                    budget.clusters.push(cluster);
+                    budgets.push(budget);
+                }
+            }
+        }
+        let control_plane = cluster.eks().and_then(|eks| eks.subnets.values().ok());
+        claims.extend(control_plane.filter(|ids| !ids.is_empty()).map(|ids| Claim {
+            cluster,
+            pool: None,
+            subnets: ids.into_iter().copied().collect(),
+            per_node: Ok(PerNode::fixed(CONTROL_PLANE_ADDRESSES)),
+            prefixes: None,
+        }));
+    }
+    for (subnets, members) in subnet_sets(&claims) {
+        for together in coexisting(estate, &members) {
+            budgets.push(subnet_budget(estate, &subnets, &together));
+        }
+    }
+    budgets
+        .retain(|budget| budget.clusters.iter().any(|cluster| estate.is_checked(&cluster.subject)));
+    budgets
+}
+
+impl<'a> Budget<'a> {
+    fn new(space: Space<'a>, unit: Unit, supply: Result<u64, Gap>) -> Self {
+        let load = Load { unit, demands: Vec::new(), control_plane: 0 };
+        Self { space, supply, load, claimants: Vec::new(), clusters: Vec::new(), gaps: Vec::new() }
+    }
+
+    fn join(&mut self, cluster: &'a Cluster) {
+        if !self.clusters.iter().any(|known| std::ptr::eq(*known, cluster)) {
+            self.clusters.push(cluster);
+            self.gaps.extend(cluster.pools.more.clone().map(|gap| (Moment::Start, gap)));
+        }
+    }
+
+    fn add(
+        &mut self,
+        estate: &Estate,
+        cluster: &'a Cluster,
+        pool: &'a Pool,
+        per_node: Result<PerNode, Gap>,
+    ) {
+        self.join(cluster);
+        if let Some(gap) =
+            pool.subject.uncertainty.as_ref().or(cluster.subject.uncertainty.as_ref())
+        {
+            return self.gaps.push((Moment::Start, gap.clone()));
+        }
+        let counts_maximum =
+            cluster.aks().is_some_and(|aks| aks.mode.known() == Some(&AksMode::Overlay));
+        let start = self.or_least(pool.start.get().copied(), 0, Moment::Start);
+        let from = if counts_maximum { Moment::Start } else { Moment::Peak };
+        let maximum = self.or_least(pool.maximum.get().copied(), start, from).max(start);
+        let demand = Demand {
+            start: if counts_maximum { maximum } else { start },
+            maximum,
+            surge: self.or_least(pool.surge.get().copied(), Surge::NONE, Moment::OneUpgrade),
+            zones: zones(estate, pool),
+            per_node: self.or_least(per_node, PerNode::fixed(1), Moment::Start),
+        };
+        self.load.demands.push(demand);
+        self.claimants.push(Claimant { cluster, pool, counts_maximum });
+    }
+
+    /// The value, or the least that it can be, with a note that the need may be higher.
+    fn or_least<T>(&mut self, value: Result<T, Gap>, least: T, from: Moment) -> T {
+        value.unwrap_or_else(|gap| {
+            self.gaps.push((from, gap));
+            least
+        })
+    }
+}
+
+fn pod_range_budget<'a>(estate: &Estate, cluster: &'a Cluster) -> Option<Budget<'a>> {
+    let range = cluster.pod_range.as_ref()?;
+    let block = cluster.api_model().map_or(Ok(24), |model| model.node_block.get().copied());
+    let unit = Unit::Blocks(*block.as_ref().unwrap_or(&24));
+    let supply = block.and_then(|_| Ok(unit.supply(range.get()?.prefix_len())));
+    let mut budget = Budget::new(Space::PodRange(range), unit, supply);
+    budget.join(cluster);
+    for pool in &cluster.pools.known {
+        budget.add(estate, cluster, pool, Ok(PerNode::fixed(1)));
+    }
+    Some(budget)
+}
+
+/// The zones that a pool is certain to span.
+fn zones(estate: &Estate, pool: &Pool) -> u64 {
+    let zones = pool.subnets.facts().filter_map(|(id, _)| estate[*id].zone.as_ref()?.known());
+    zones.collect::<FxHashSet<_>>().len().max(1) as u64
+}
+
+/// In addresses; or in /28 blocks where prefix delegation runs out of those sooner.
+fn subnet_budget<'a>(estate: &Estate, subnets: &[Id<Subnet>], claims: &[&Claim<'a>]) -> Budget<'a> {
+    let empty = |unit: Unit| {
+        let supplies = subnets.iter().map(|id| {
+            let ranges = estate[*id].ranges.values()?;
+            let none = || Gap::needing("the subnet has no IPv4 range", "an IPv4 range");
+            (ranges.iter().map(|range| unit.supply(range.prefix_len())).reduce(|a, b| a + b))
+                .ok_or_else(none)
+        });
+        Budget::new(Space::Subnets(subnets.to_vec()), unit, supplies.sum())
+    };
+    let (mut addresses, mut prefixes) = (empty(Unit::Addresses), empty(Unit::Prefixes));
+    for claim in claims {
+        let Some(pool) = claim.pool else {
+            addresses.join(claim.cluster);
+            addresses.load.control_plane += CONTROL_PLANE_ADDRESSES;
+            continue;
+        };
+        addresses.add(estate, claim.cluster, pool, claim.per_node.clone());
+        if let Some(per_node) = &claim.prefixes {
+            prefixes.add(estate, claim.cluster, pool, Ok(per_node.clone()));
+        }
+    }
+    if prefixes.fit().ok() < addresses.fit().ok() { prefixes } else { addresses }
+}

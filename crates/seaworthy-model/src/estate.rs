@@ -1,0 +1,159 @@
+use std::fmt;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::marker::PhantomData;
+use std::ops::Index;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use crate::{Cluster, Connected, Gap, Network, Origin, Peering, Provenance, Subnet};
+
+/// Everything that was read, across roots and environments.
+///
+/// An [`Id`] always leads to an entry: what is only referred to has one whose facts are unknown.
+#[derive(Clone, Debug, Default)]
+pub struct Estate {
+    pub deployments: Vec<Deployment>,
+    pub clusters: Vec<Cluster>,
+    pub networks: IndexMap<Id<Network>, Network, FxBuildHasher>,
+    pub subnets: IndexMap<Id<Subnet>, Subnet, FxBuildHasher>,
+    pub peerings: Vec<Peering>,
+    pub connected: Vec<Connected>,
+}
+
+/// One root in one environment, or one file that describes a cluster.
+#[derive(Clone, Debug, Default)]
+pub struct Deployment {
+    pub root: String,
+    pub environment: String,
+    /// Deployments with the same pipeline are stages of one another.
+    pub pipeline: String,
+    /// Its place in the pipeline, where that is known. Production comes last.
+    pub stage: Option<usize>,
+    pub variable_files: Vec<String>,
+    pub workspace: Option<String>,
+    /// It lies in the paths that were asked for; others are only looked into.
+    pub checked: bool,
+    /// Why it may declare more than was seen.
+    pub incomplete: Option<Gap>,
+    /// What was taken for granted in reading it.
+    pub assumptions: Vec<&'static str>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct DeploymentId(pub usize);
+
+/// What a finding can be about.
+#[derive(Clone, Debug)]
+pub struct Subject {
+    /// Nothing for what `seaworthy.toml` states.
+    pub deployment: Option<DeploymentId>,
+    /// As its format calls it, such as `azurerm_subnet.nodes`.
+    pub address: String,
+    /// As the cloud calls it, or its address where that is not known.
+    pub name: String,
+    pub origin: Origin,
+    /// Why it may not exist at all.
+    pub uncertainty: Option<Gap>,
+}
+
+/// Names one thing in the cloud, whichever roots refer to it.
+pub struct Id<T>(u64, PhantomData<fn() -> T>);
+
+impl<T> Id<T> {
+    pub fn of(identity: impl Hash) -> Self {
+        let mut hasher = DefaultHasher::new();
+        identity.hash(&mut hasher);
+        Self(hasher.finish(), PhantomData)
+    }
+}
+
+impl Estate {
+    /// Adds what one deployment knows. Of two entries for one thing, the better informed stays.
+    pub fn absorb(&mut self, other: Self) {
+        self.clusters.extend(other.clusters);
+        self.peerings.extend(other.peerings);
+        self.connected.extend(other.connected);
+        for (id, network) in other.networks {
+            if self.networks.get(&id).is_none_or(|own| own.provenance == Provenance::Mentioned) {
+                self.networks.insert(id, network);
+            }
+        }
+        for (id, subnet) in other.subnets {
+            if self.subnets.get(&id).is_none_or(|own| own.provenance == Provenance::Mentioned) {
+                self.subnets.insert(id, subnet);
+            }
+        }
+    }
+
+    /// The clusters that were asked about.
+    pub fn checked_clusters(&self) -> impl Iterator<Item = &Cluster> {
+        self.clusters.iter().filter(|cluster| self.is_checked(&cluster.subject))
+    }
+
+    pub fn is_checked(&self, subject: &Subject) -> bool {
+        subject.deployment.is_some_and(|deployment| self[deployment].checked)
+    }
+
+    /// The network that a cluster's nodes are in.
+    pub fn network_of(&self, cluster: &Cluster) -> Result<Id<Network>, Gap> {
+        let networks = cluster.subnets().map(|subnet| self[*subnet.get()?].network.clone());
+        let best = networks.min_by_key(|network| {
+            network.as_ref().map_or(2, |id| u8::from(self[*id].provenance == Provenance::Mentioned))
+        });
+        best.unwrap_or_else(|| Err(cluster.why_no_subnet()))
+    }
+}
+
+impl Index<DeploymentId> for Estate {
+    type Output = Deployment;
+
+    fn index(&self, id: DeploymentId) -> &Deployment {
+        &self.deployments[id.0]
+    }
+}
+
+impl Index<Id<Network>> for Estate {
+    type Output = Network;
+
+    fn index(&self, id: Id<Network>) -> &Network {
+        &self.networks[&id]
+    }
+}
+
+impl Index<Id<Subnet>> for Estate {
+    type Output = Subnet;
+
+    fn index(&self, id: Id<Subnet>) -> &Subnet {
+        &self.subnets[&id]
+    }
+}
+
+// Deriving these would demand the same of `T`.
+impl<T> Copy for Id<T> {}
+
+impl<T> Clone for Id<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Eq for Id<T> {}
+
+impl<T> PartialEq for Id<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl<T> Hash for Id<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.hash(state);
+    }
+}
+
+impl<T> fmt::Debug for Id<T> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "Id({:016x})", self.0)
+    }
+}

@@ -1,0 +1,66 @@
+use std::fmt;
+
+use seaworthy_source::Span;
+
+use crate::{DeploymentId, Gap};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Severity {
+    /// A manual step, or a verdict that rests on an assumption. It never fails a run.
+    Note,
+    /// It works as declared and fails on an ordinary event, or is a likely mistake.
+    Warning,
+    /// Proved from known values not to work.
+    Error,
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub rule: &'static str,
+    pub severity: Severity,
+    pub deployments: Vec<DeploymentId>,
+    pub subject: String,
+    pub message: String,
+    /// The arithmetic, or the steps of the proof.
+    pub notes: Vec<String>,
+    /// What the user would have met.
+    pub symptom: String,
+    pub help: String,
+    pub location: Label,
+    pub related: Vec<Label>,
+    /// It involves a sensitive value, so no source may be quoted for it.
+    pub confidential: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Label {
+    pub span: Span,
+    pub text: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Undecided {
+    pub rule: &'static str,
+    pub deployments: Vec<DeploymentId>,
+    pub subject: String,
+    pub gap: Gap,
+}
+
+/// The three answers, for every check of a run.
+#[derive(Clone, Debug, Default)]
+pub struct Verdicts {
+    pub findings: Vec<Finding>,
+    pub undecided: Vec<Undecided>,
+    /// The rule of each check that holds, and where it does.
+    pub held: Vec<(&'static str, Vec<DeploymentId>)>,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        })
+    }
+}

@@ -1,0 +1,29 @@
+//! What seaworthy knows of clusters and their networks, whichever format it was read from, and
+//! the arithmetic that rules and planning share.
+//!
+//! This crate is internal to seaworthy and offers no stable interface.
+
+pub mod addresses;
+mod cluster;
+pub mod ec2;
+mod estate;
+mod fact;
+mod finding;
+mod gap;
+mod network;
+mod pool;
+pub mod range;
+pub mod stage;
+mod words;
+
+pub use cluster::{
+    Aks, AksMode, ApiModel, Cloud, Cluster, Eks, OutboundPorts, Platform, PodNetwork, VpcCni,
+};
+pub use estate::{Deployment, DeploymentId, Estate, Id, Subject};
+pub use fact::{Fact, Listing, Origin};
+pub use finding::{Finding, Label, Severity, Undecided, Verdicts};
+pub use gap::{Gap, Need};
+pub use network::{Connected, Network, Peering, Provenance, Subnet, Zone};
+pub use pool::{Allocation, Pool, Surge};
+pub use range::Range;
+pub use words::{counted, listed};

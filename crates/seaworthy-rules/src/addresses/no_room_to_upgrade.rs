@@ -1,0 +1,53 @@
+use seaworthy_model::addresses::Moment;
+use seaworthy_model::{Cloud, Severity};
+
+use super::capacity::{self, Shortfall};
+use crate::Rule;
+use crate::analysis::Analysis;
+use crate::fault::Fault;
+use crate::judge::Judge;
+
+pub(super) const RULE: Rule = Rule {
+    name: "no-room-to-upgrade",
+    summary: "the starting size fits, and the extra nodes of an upgrade do not",
+    page: "An upgrade adds nodes before it removes any, and creation does not check that there \
+        is room for them. An error when the surge of a single pool does not fit its subnet or the \
+        pod range. A warning when only the surges of all pools together do not.",
+    symptoms: &["SubnetIsFull", "InsufficientSubnetSize", "InsufficientFreeAddresses"],
+    check,
+};
+
+fn check(analysis: &Analysis<'_>, judge: &mut Judge<'_>) {
+    let moments = (Moment::OneUpgrade, Moment::AllUpgrades);
+    for budget in &analysis.budgets {
+        let upgrades = budget.clusters.iter().any(|cluster| cluster.api_model().is_none());
+        if upgrades && let Some(verdict) = capacity::verdict(analysis.estate, budget, moments, word)
+        {
+            judge.decide(capacity::case(analysis.estate, budget), [verdict]);
+        }
+    }
+}
+
+fn word(shortfall: &Shortfall<'_>) -> Fault {
+    let failure = match shortfall.cloud() {
+        Cloud::Azure if shortfall.is_pod_range() => "InsufficientPodCidr",
+        Cloud::Azure => "SubnetIsFull",
+        Cloud::Aws => "InsufficientFreeAddresses",
+    };
+    if shortfall.moment == Moment::AllUpgrades {
+        return shortfall
+            .fault(Severity::Warning, "upgrading all pools at once needs")
+            .symptom(format!("pools upgrade one at a time; together they fail with {failure}"));
+    }
+    let budget = shortfall.budget;
+    let upgraded =
+        budget.load.costliest_surge().map(|index| &budget.claimants[index].pool.subject.name);
+    shortfall
+        .fault(Severity::Error, "an upgrade needs")
+        .notes(
+            upgraded
+                .filter(|_| budget.claimants.len() > 1)
+                .map(|name| format!("that is the surge of pool {name} alone")),
+        )
+        .symptom(format!("the cluster is created; its first upgrade fails with {failure}"))
+}

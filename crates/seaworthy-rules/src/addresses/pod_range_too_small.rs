@@ -1,0 +1,43 @@
+use seaworthy_model::Severity;
+use seaworthy_model::addresses::{Moment, Space};
+
+use super::capacity::{self, Shortfall};
+use crate::Rule;
+use crate::analysis::Analysis;
+use crate::fault::Fault;
+use crate::judge::Judge;
+
+pub(super) const RULE: Rule = Rule {
+    name: "pod-range-too-small",
+    summary: "the pod range has fewer blocks than there are nodes",
+    page: "An error. With kubenet and Overlay each node takes a whole /24 from the pod range, \
+        however few pods it may run. The masters of an API model are nodes too.",
+    symptoms: &["InsufficientPodCidr", "CIDRNotAvailable", "NoRouteCreated"],
+    check,
+};
+
+fn check(analysis: &Analysis<'_>, judge: &mut Judge<'_>) {
+    for budget in &analysis.budgets {
+        if matches!(budget.space, Space::PodRange(_)) {
+            let verdict =
+                capacity::verdict(analysis.estate, budget, (Moment::Start, Moment::Start), word);
+            judge.decide(capacity::case(analysis.estate, budget), verdict);
+        }
+    }
+}
+
+fn word(shortfall: &Shortfall<'_>) -> Fault {
+    let fault = shortfall.fault(Severity::Error, "the nodes need");
+    if shortfall.budget.clusters.iter().all(|cluster| cluster.api_model().is_none()) {
+        return fault
+            .note("each node takes a whole block, however few pods it may run")
+            .symptom("creation fails with InsufficientPodCidr or InsufficientSubnetSize");
+    }
+    fault.note("each node takes a whole block, and masters are nodes too").symptom(
+        if shortfall.supply == 0 {
+            "the controller manager does not start, so the master never becomes ready"
+        } else {
+            "the nodes that come too late get no pod range and stay NotReady, with CIDRNotAvailable"
+        },
+    )
+}

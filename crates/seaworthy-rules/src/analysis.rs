@@ -1,0 +1,83 @@
+//! What several rules need to know of an estate, worked out once.
+
+use rustc_hash::FxHashMap;
+use seaworthy_model::addresses::{Budget, budgets};
+use seaworthy_model::{Cluster, DeploymentId, Estate, Gap, Id, Network, Peering, Subject, Subnet};
+
+use crate::judge::Case;
+
+pub(crate) struct Analysis<'a> {
+    pub(crate) estate: &'a Estate,
+    pub(crate) budgets: Vec<Budget<'a>>,
+    subnets: FxHashMap<Id<Network>, Vec<&'a Subnet>>,
+    peerings: FxHashMap<Id<Network>, Vec<&'a Peering>>,
+    /// The deployments whose checked clusters are in each network.
+    tenants: FxHashMap<Id<Network>, Vec<DeploymentId>>,
+    has_cluster: Vec<bool>,
+}
+
+impl<'a> Analysis<'a> {
+    pub(crate) fn of(estate: &'a Estate) -> Self {
+        let mut analysis = Self {
+            estate,
+            budgets: budgets(estate),
+            subnets: FxHashMap::default(),
+            peerings: FxHashMap::default(),
+            tenants: FxHashMap::default(),
+            has_cluster: vec![false; estate.deployments.len()],
+        };
+        for subnet in estate.subnets.values() {
+            if let Ok(network) = subnet.network {
+                analysis.subnets.entry(network).or_default().push(subnet);
+            }
+        }
+        for peering in &estate.peerings {
+            for end in peering.ends.iter().filter_map(|end| end.known()) {
+                analysis.peerings.entry(*end).or_default().push(peering);
+            }
+        }
+        for cluster in estate.checked_clusters() {
+            let Some(deployment) = cluster.subject.deployment else { continue };
+            analysis.has_cluster[deployment.0] = true;
+            if let Ok(network) = estate.network_of(cluster) {
+                analysis.tenants.entry(network).or_default().push(deployment);
+            }
+        }
+        analysis
+    }
+
+    pub(crate) fn network_of(&self, cluster: &Cluster) -> Result<(Id<Network>, &'a Network), Gap> {
+        let id = self.estate.network_of(cluster)?;
+        Ok((id, &self.estate[id]))
+    }
+
+    pub(crate) fn subnets_of(&self, network: Id<Network>) -> &[&'a Subnet] {
+        self.subnets.get(&network).map_or(&[], Vec::as_slice)
+    }
+
+    /// The networks at the other end of a network's peerings, each once.
+    pub(crate) fn peers_of(&self, network: Id<Network>) -> Vec<Result<Id<Network>, Gap>> {
+        let mut peers = Vec::new();
+        for peering in self.peerings.get(&network).into_iter().flatten() {
+            let other = peering.ends.iter().find(|end| end.known() != Some(&network));
+            let uncertain = peering.subject.uncertainty.clone();
+            let peer = other.map(|end| uncertain.map_or_else(|| end.get().copied(), Err));
+            peers.extend(peer.filter(|peer| !peers.contains(peer)));
+        }
+        peers
+    }
+
+    /// A part of a network matters to the checked clusters that are in that network, and to
+    /// those that the same apply creates. For any other there is no case.
+    pub(crate) fn case_in(&self, subject: &Subject, networks: &[Id<Network>]) -> Option<Case> {
+        let own = subject.deployment.filter(|deployment| self.has_cluster[deployment.0]);
+        let tenants = networks.iter().filter_map(|id| self.tenants.get(id)).flatten().copied();
+        let deployments: Vec<_> = own.map_or_else(|| tenants.collect(), |own| vec![own]);
+        (!deployments.is_empty()).then(|| Case { deployments, ..subject.into() })
+    }
+
+    /// Why the deployment of a subject may declare more than was seen.
+    pub(crate) fn incompleteness(&self, subject: &Subject) -> Option<Gap> {
+        self.estate[subject.deployment?].incomplete.clone()
+    }
+}
