@@ -75,7 +75,7 @@ fn between_ends(analysis: &Analysis<'_>, peering: &Peering) -> Verdict {
     let (own, other) =
         if hosts_cluster(ends(peering)?[1]) { (second, first) } else { (first, second) };
     let Some(fault) = clash(Severity::Error, side(own), side(other))? else { return HOLDS };
-    if !peering.whole_networks.get()? {
+    if !*peering.whole_networks.get()? {
         return Err(Gap::needing(
             "only some subnets are peered",
             "a comparison of those subnets by hand",

@@ -101,7 +101,8 @@ impl Evaluator {
         }
         let rest =
             more.map(|more| self.doubt(more.derive(self.fresh_unknown(Cause::Broken, span))));
-        let order = if disorder.is_some() { Marks::UNORDERED } else { Marks::NONE };
+        let order =
+            disorder.map_or(Marks::NONE, |_| Marks::UNORDERED | collection.marks.arrangement());
         let Collected { items, entries, marks, .. } = collected;
         let result = match rest {
             Some(rest) if each.key.is_none() || each.groups || entries.is_empty() => rest,

@@ -33,6 +33,11 @@ impl Error {
         Self::limit(span, format!("this value is larger than the limit of {mebibytes} MiB"))
     }
 
+    /// Terraform goes on with an infinity, so `try` must not take this for a failure.
+    pub(crate) fn not_finite(span: Span) -> Self {
+        Self::limit(span, "this number is infinite, or past the limit of some 10,000 digits")
+    }
+
     pub(crate) fn mismatch(span: Span, what: &str, mismatch: &Mismatch) -> Self {
         Self::new(span, format!("{what}: {mismatch}"))
     }

@@ -1,8 +1,12 @@
+use std::sync::Arc;
+
 use seaworthy_source::Span;
 
-use crate::eval::{Context, Error, Evaluator};
-use crate::value::Mismatch;
-use crate::{Cause, Kind, List, Type, Unknown, Value};
+use crate::eval::{Context, Error, Evaluator, MAX_VALUE_BYTES};
+use crate::value::{Mismatch, Objects};
+use crate::{
+    Cause, Kind, List, ListShape, Map, Marks, Number, Refinement, Text, Type, Unknown, Value,
+};
 
 pub(super) type Answer<T = Value> = Result<T, Stop>;
 
@@ -18,6 +22,14 @@ pub(super) enum Stop {
 impl Stop {
     pub(super) fn invalid(why: impl Into<String>) -> Self {
         Self::Invalid(why.into())
+    }
+
+    /// `value` is not what is `wanted`, unless it is unknown.
+    pub(super) fn expected(wanted: &str, value: &Value) -> Self {
+        match &value.kind {
+            Kind::Unknown(unknown) => unknown.into(),
+            _ => Self::Invalid(format!("{wanted} is required, not {}", value.describe())),
+        }
     }
 }
 
@@ -40,23 +52,138 @@ pub(super) struct Call<'a> {
     pub(super) name: &'a str,
     pub(super) span: Span,
     pub(super) arguments: &'a [Value],
+    /// The marks of the list that `...` spread into the last arguments.
+    pub(super) spread_marks: Marks,
 }
 
 impl<'a> Call<'a> {
+    /// An argument that the function's arity guarantees.
+    pub(super) fn argument(&self, position: usize) -> &'a Value {
+        &self.arguments[position]
+    }
+
+    pub(super) fn arguments_from(&self, position: usize) -> &'a [Value] {
+        self.arguments.get(position..).unwrap_or_default()
+    }
+
     pub(super) fn convert(&self, value: &Value, to: &Type) -> Answer {
         Ok(self.evaluator.converter().convert(value, to)?)
     }
 
-    pub(super) fn list(&self, position: usize) -> Answer<&'a List> {
-        let argument = &self.arguments[position];
-        match &argument.kind {
-            Kind::List(list) => Ok(list),
-            Kind::Unknown(unknown) => Err(unknown.into()),
-            _ => Err(Stop::invalid(format!("a list is required, not {}", argument.describe()))),
+    pub(super) fn text(&self, position: usize) -> Answer<Text> {
+        self.text_of(self.argument(position))
+    }
+
+    /// An unknown becomes a hole.
+    pub(super) fn text_of(&self, value: &Value) -> Answer<Text> {
+        if let Kind::Unknown(unknown) = &value.kind {
+            self.evaluator.doubt(unknown.clone());
+        }
+        value.to_text().ok_or_else(|| Stop::expected("a string", value))
+    }
+
+    /// A string without holes.
+    pub(super) fn string(&self, position: usize) -> Answer<String> {
+        Ok(self.text(position)?.known()?.to_owned())
+    }
+
+    pub(super) fn number(&self, position: usize) -> Answer<Number> {
+        self.number_of(self.argument(position))
+    }
+
+    pub(super) fn number_of(&self, value: &Value) -> Answer<Number> {
+        let converted = self.convert(value, &Type::Number)?;
+        match converted.kind {
+            Kind::Number(number) => Ok(number),
+            _ => Err(Stop::expected("a number", &converted)),
         }
     }
 
-    pub(super) fn unknown_order(&self) -> Stop {
-        Stop::Unknown(self.evaluator.unknown("order", Cause::Order, Some(self.span)))
+    pub(super) fn integer(&self, position: usize) -> Answer<i64> {
+        self.number(position)?.to_i64().ok_or_else(|| Stop::invalid("a whole number is required"))
     }
+
+    pub(super) fn count(&self, position: usize) -> Answer<usize> {
+        let count = usize::try_from(self.integer(position)?);
+        count.map_err(|_| Stop::invalid("a number that is not negative is required"))
+    }
+
+    /// A tuple, list or set, as a list of `element`; and the type that its items have then.
+    pub(super) fn list(&self, position: usize, element: Type) -> Answer<(Type, Vec<Value>)> {
+        let list = self.convert(self.argument(position), &Type::List(element.into()))?;
+        Ok((element_type(list_of(&list)?), items_of(&list)?))
+    }
+
+    /// An object or map. A resource or module is opened.
+    pub(super) fn map_of(&self, value: &Value) -> Answer<Arc<Map>> {
+        match &value.kind {
+            Kind::Map(map) => Ok(Arc::clone(map)),
+            Kind::Handle(handle) => self.map_of(&self.evaluator.open(handle)),
+            _ => Err(Stop::expected("a map", value)),
+        }
+    }
+
+    /// A string of which nothing is known, because of `unknown`.
+    pub(super) fn hole(&self, unknown: &Unknown, refinement: Refinement) -> Text {
+        Text::hole(unknown.derive((self.name, self.arguments)).refined(refinement))
+    }
+
+    pub(super) fn unknown(&self, cause: Cause) -> Unknown {
+        self.evaluator.unknown((self.name, self.arguments), cause, Some(self.span))
+    }
+
+    pub(super) fn unknown_order(&self) -> Stop {
+        Stop::Unknown(self.unknown(Cause::Order))
+    }
+
+    /// For what Terraform can compute and we do not.
+    pub(super) fn unsupported(&self) -> Stop {
+        Stop::Unknown(self.unknown(Cause::Function { name: self.name.into() }))
+    }
+
+    /// Stops before a result of `count` pieces of `bytes` each is built, if it is too large.
+    pub(super) fn room_for(&self, count: usize, bytes: usize) -> Answer<()> {
+        if count.saturating_mul(bytes) > MAX_VALUE_BYTES {
+            return Err(Stop::Error(Error::too_large(self.span)));
+        }
+        Ok(())
+    }
+
+    pub(super) fn finite(&self, result: Option<Number>) -> Answer<Number> {
+        result.ok_or_else(|| Stop::Error(Error::not_finite(self.span)))
+    }
+}
+
+pub(super) fn list_of(value: &Value) -> Answer<&List> {
+    value.as_list().ok_or_else(|| Stop::expected("a list", value))
+}
+
+/// A tuple or list, whose items have positions as those of a set do not.
+pub(super) fn sequence_of(value: &Value) -> Answer<&List> {
+    value.as_list().filter(|list| !list.is_set()).ok_or_else(|| Stop::expected("a list", value))
+}
+
+pub(super) fn items_of(value: &Value) -> Answer<Vec<Value>> {
+    Ok(list_of(value)?.items().iter().map(|item| value.member(item)).collect())
+}
+
+pub(super) fn element_type(list: &List) -> Type {
+    match list.shape() {
+        ListShape::List(element) | ListShape::Set(element) => element.clone(),
+        ListShape::Tuple => Type::Any,
+    }
+}
+
+pub(super) fn strings<T: Into<Value>>(items: impl IntoIterator<Item = T>) -> Value {
+    Value::list(Type::String, items.into_iter().map(Into::into).collect())
+}
+
+/// `text`, in which whatever has no place of its own gets that of `source`.
+pub(super) fn located(text: &Text, source: &Value) -> Text {
+    if text.segments().all(|segment| segment.span.is_some()) {
+        return text.clone();
+    }
+    let mut builder = crate::TextBuilder::default();
+    builder.push(text, source.origin.span());
+    builder.finish()
 }

@@ -6,7 +6,22 @@
 
 mod call;
 mod collections;
+mod conversions;
+mod encodings;
+mod files;
+mod format;
 mod guards;
+mod json;
+mod lists;
+mod maps;
+mod matching;
+mod networks;
+mod numbers;
+mod patterns;
+mod re2;
+mod sets;
+mod strings;
+mod yaml_writer;
 
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
@@ -17,9 +32,30 @@ use seaworthy_source::{Span, closest};
 use self::call::{Answer, Call, Stop};
 use crate::eval::{Context, Error, Evaluator, Outcome};
 use crate::syntax::FunctionCall;
-use crate::{Cause, Kind, Marks, Origin, Value};
+use crate::{Cause, Marks, Origin, Refinement, Value};
 
-const FAMILIES: &[&[Function]] = &[collections::FUNCTIONS];
+const FAMILIES: &[&[Function]] = &[
+    collections::FUNCTIONS,
+    conversions::FUNCTIONS,
+    encodings::FUNCTIONS,
+    files::FUNCTIONS,
+    format::FUNCTIONS,
+    json::FUNCTIONS,
+    lists::FUNCTIONS,
+    maps::FUNCTIONS,
+    networks::FUNCTIONS,
+    numbers::FUNCTIONS,
+    patterns::FUNCTIONS,
+    sets::FUNCTIONS,
+    strings::FUNCTIONS,
+    yaml_writer::FUNCTIONS,
+];
+
+/// The end of the arity of a function that takes any number of arguments.
+const MANY: usize = usize::MAX;
+
+const MAY_GIVE_NULL: &[&str] =
+    &["convert", "element", "jsondecode", "lookup", "one", "regex", "templatefile", "yamldecode"];
 
 static BY_NAME: LazyLock<FxHashMap<&str, &Function>> = LazyLock::new(|| {
     FAMILIES.iter().copied().flatten().map(|function| (function.name, function)).collect()
@@ -29,8 +65,7 @@ struct Function {
     name: &'static str,
     arity: RangeInclusive<usize>,
     marking: Marking,
-    /// It gives the same answer for the items of a list in any order, or marks its own result.
-    ignores_order: bool,
+    order: Order,
     run: fn(&Call<'_>) -> Answer,
 }
 
@@ -45,13 +80,26 @@ enum Marking {
     Own,
 }
 
+/// Which of its inputs a function cannot take in an unknown order.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Order {
+    /// Any list, however deep in an argument.
+    Deep,
+    /// Only a list that is itself an argument.
+    Outermost,
+    /// Only the arguments themselves, when `...` spreads them.
+    Arguments,
+    /// None: the order does not matter, or the function deals with it.
+    Free,
+}
+
 impl Function {
     const fn new(
         name: &'static str,
         arity: RangeInclusive<usize>,
         run: fn(&Call<'_>) -> Answer,
     ) -> Self {
-        Self { name, arity, marking: Marking::Deep, ignores_order: false, run }
+        Self { name, arity, marking: Marking::Deep, order: Order::Deep, run }
     }
 
     const fn marking(mut self, marking: Marking) -> Self {
@@ -59,9 +107,14 @@ impl Function {
         self
     }
 
-    const fn ignoring_order(mut self) -> Self {
-        self.ignores_order = true;
+    const fn order(mut self, order: Order) -> Self {
+        self.order = order;
         self
+    }
+
+    /// It moves members about without looking into them.
+    const fn structural(self, order: Order) -> Self {
+        self.marking(Marking::Shallow).order(order)
     }
 }
 
@@ -84,39 +137,38 @@ pub(crate) fn call(
     }
     let arguments = written.arguments.iter().map(|argument| evaluator.evaluate(argument, context));
     let mut arguments = arguments.collect::<Outcome<Vec<_>>>()?;
-    let spread = if written.spreads { spread(evaluator, &mut arguments, span) } else { Ok(()) };
-    let call = Call { evaluator, context, name, span, arguments: &arguments };
     let function = BY_NAME.get(name).copied();
+    let spread = if written.spreads { spread(&mut arguments) } else { Ok(Marks::NONE) };
+    let spread_marks = spread.as_ref().map_or(Marks::NONE, |marks| *marks);
+    let call = Call { evaluator, context, name, span, arguments: &arguments, spread_marks };
     let answer =
-        spread.and_then(|()| function.map_or_else(|| foreign(&call), |own| run(own, &call)));
+        spread.and_then(|_| function.map_or_else(|| foreign(&call), |own| run(own, &call)));
     conclude(&call, function.map_or(Marking::Deep, |own| own.marking), answer)
 }
 
-/// Replaces the items argument by its items. On an unknown it is left in place.
-fn spread(evaluator: &Evaluator, arguments: &mut Vec<Value>, span: Span) -> Result<(), Stop> {
-    let Some(items) = arguments.last().cloned() else { return Ok(()) };
-    match &items.kind {
-        Kind::Unknown(unknown) => Err(unknown.into()),
-        Kind::List(list) if items.marks.has(Marks::UNORDERED) && list.items().len() > 1 => {
-            Err(Stop::Unknown(evaluator.unknown(&items, Cause::Order, Some(span))))
-        }
-        Kind::List(list) => {
-            arguments.pop();
-            arguments.extend(list.items().iter().map(|item| items.member(item)));
-            Ok(())
-        }
-        _ => Err(Stop::invalid(format!("`...` needs a list, not {}", items.describe()))),
-    }
+/// Replaces the last argument by its items, and gives its marks. An unknown is left in place.
+fn spread(arguments: &mut Vec<Value>) -> Answer<Marks> {
+    let Some(last) = arguments.last().cloned() else { return Ok(Marks::NONE) };
+    let items = call::items_of(&last)?;
+    arguments.pop();
+    arguments.extend(items);
+    Ok(last.marks)
 }
 
 fn run(function: &Function, call: &Call<'_>) -> Answer {
     let given = call.arguments.len();
-    if !function.arity.contains(&given) {
+    if !function.arity.contains(&given) && !call.spread_marks.has(Marks::COLLAPSIBLE) {
         let amount = if given < *function.arity.start() { "few" } else { "many" };
         return Err(Stop::invalid(format!("too {amount} arguments")));
     }
-    let unordered = |argument: &Value| argument.deep_marks().has(Marks::UNORDERED);
-    if !function.ignores_order && call.arguments.iter().any(unordered) {
+    let arguments = call.arguments.iter();
+    let marks = match function.order {
+        Order::Deep => call.spread_marks | arguments.map(Value::deep_marks).collect(),
+        Order::Outermost => call.spread_marks | arguments.map(|each| each.marks).collect(),
+        Order::Arguments => call.spread_marks,
+        Order::Free => Marks::NONE,
+    };
+    if marks.has(Marks::UNORDERED) || !function.arity.contains(&given) {
         return Err(call.unknown_order());
     }
     (function.run)(call)
@@ -136,16 +188,23 @@ fn foreign(call: &Call<'_>) -> Answer {
 }
 
 fn conclude(call: &Call<'_>, marking: Marking, answer: Answer) -> Outcome {
-    let deep = call.arguments.iter().map(Value::deep_marks).collect::<Marks>().inherited();
+    let spread = call.spread_marks.inherited();
+    let deep = spread | call.arguments.iter().map(Value::deep_marks).collect::<Marks>().inherited();
     let mut value = match answer {
-        Ok(value) => value.marked(match marking {
+        Ok(value) => value.marked(spread).marked(match marking {
             Marking::Deep => deep,
             Marking::Shallow => call.arguments.iter().map(|each| each.marks.inherited()).collect(),
             Marking::Own => Marks::NONE,
         }),
         Err(Stop::Unknown(unknown)) => {
             let result = unknown.derive((call.name, call.arguments));
-            call.evaluator.doubt(result).marked(deep)
+            let certain = if MAY_GIVE_NULL.contains(&call.name) || !BY_NAME.contains_key(call.name)
+            {
+                Refinement::Nothing
+            } else {
+                Refinement::NotNull
+            };
+            call.evaluator.doubt(result.refined(certain)).marked(deep)
         }
         Err(Stop::Invalid(_)) if deep.has(Marks::SENSITIVE) => {
             return Err(Error::new(call.span, format!("{}: an argument is invalid", call.name)));

@@ -4,6 +4,12 @@ use std::cmp::Ordering;
 
 use super::{Kind, List, Map, Marks, Refinement, Unknown, Value};
 
+/// Comparing more pairs than this would take too long.
+const MAX_COMPARISONS: usize = 1 << 20;
+
+/// Yes, no, or the unknown that decides it.
+pub(crate) type Verdict<'a> = Result<bool, &'a Unknown>;
+
 impl Value {
     /// Terraform's `==`, or the unknown that decides it.
     pub fn equals<'a>(&'a self, other: &'a Self) -> Result<bool, &'a Unknown> {
@@ -23,7 +29,7 @@ impl Value {
             (Kind::Handle(handle), Kind::Handle(_) | Kind::Map(_))
             | (Kind::Map(_), Kind::Handle(handle)) => Err(&handle.whole),
             (Kind::Bool(first), Kind::Bool(second)) => Ok(first == second),
-            (Kind::Number(first), Kind::Number(second)) => Ok(first == second),
+            (Kind::Number(first), Kind::Number(second)) => Ok(first.prints_like(second)),
             (Kind::String(first), Kind::String(second)) => first.equals(second),
             (Kind::List(first), Kind::List(second)) => {
                 let unordered = (self.marks | other.marks).has(Marks::UNORDERED);
@@ -86,7 +92,7 @@ fn maps_equal<'a>(first: &'a Map, second: &'a Map) -> Result<bool, &'a Unknown> 
 }
 
 /// One certain "no" decides, whatever else is unknown.
-fn all<'a>(verdicts: impl Iterator<Item = Result<bool, &'a Unknown>>) -> Result<bool, &'a Unknown> {
+pub(crate) fn all<'a>(verdicts: impl Iterator<Item = Verdict<'a>>) -> Verdict<'a> {
     let mut overall = Ok(true);
     for verdict in verdicts {
         match verdict {
@@ -96,6 +102,26 @@ fn all<'a>(verdicts: impl Iterator<Item = Result<bool, &'a Unknown>>) -> Result<
         }
     }
     overall
+}
+
+/// One certain "yes" decides, whatever else is unknown.
+pub(crate) fn any<'a>(verdicts: impl Iterator<Item = Verdict<'a>>) -> Verdict<'a> {
+    all(verdicts.map(|verdict| verdict.map(|yes| !yes))).map(|none| !none)
+}
+
+/// The marks for a list that keeps equal items once, given those that are not certainly equal.
+pub(crate) fn collapsibility(items: &[Value]) -> Marks {
+    let uncertain = items.iter().enumerate().filter(|(_, item)| !item.is_known());
+    let mut pairs = uncertain.flat_map(|(at, item)| {
+        let others = items.iter().enumerate().filter(move |(other_at, _)| *other_at != at);
+        others.map(move |(_, other)| item.equals(other))
+    });
+    let differ = pairs.by_ref().take(MAX_COMPARISONS).all(|same| matches!(same, Ok(false)));
+    if differ && pairs.next().is_none() {
+        Marks::NONE
+    } else {
+        Marks::UNORDERED | Marks::COLLAPSIBLE
+    }
 }
 
 pub(super) fn arrange_as_set(items: &mut Vec<Value>) {

@@ -15,10 +15,13 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 pub use collection::{Entry, List, ListShape, Map, MapShape};
+pub(crate) use compare::{Verdict, all, any, collapsibility};
 pub(crate) use convert::{Converter, Mismatch, Objects, or_default};
+pub(crate) use number::Notation;
 pub use number::Number;
 pub use origin::{Marks, Origin};
 use seaworthy_source::Span;
+pub(crate) use text::Format;
 pub use text::{Piece, Segment, Text, TextBuilder};
 pub use types::{AttributeType, Type};
 pub use unknown::{Cause, Reason, Refinement, Unknown};
@@ -75,7 +78,9 @@ impl Value {
     pub fn set(element: Type, items: Vec<Value>) -> Self {
         let set = List::new(ListShape::Set(element), items);
         let unordered = set.items().len() > 1 && !set.summary().known;
-        Self::from(set).marked(if unordered { Marks::UNORDERED } else { Marks::NONE })
+        let order = if unordered { Marks::UNORDERED } else { Marks::NONE };
+        let marks = order | collapsibility(set.items());
+        Self::from(set).marked(marks)
     }
 
     /// Of entries with the same key, the last wins.

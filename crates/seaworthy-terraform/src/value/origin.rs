@@ -53,6 +53,9 @@ impl Marks {
     pub const ASSUMED: Self = Self(2);
     /// A list whose items are right, but whose order is not known.
     pub const UNORDERED: Self = Self(4);
+    /// An [unordered](Self::UNORDERED) list that may prove shorter, because unknown items in it
+    /// may turn out to be the same and be kept once.
+    pub const COLLAPSIBLE: Self = Self(8);
 
     pub fn has(self, mark: Self) -> bool {
         self.0 & mark.0 != 0
@@ -64,7 +67,12 @@ impl Marks {
 
     /// The marks that pass to a value that has no order of its own to doubt.
     pub fn inherited(self) -> Self {
-        self.without(Self::UNORDERED)
+        self.without(Self::UNORDERED | Self::COLLAPSIBLE)
+    }
+
+    /// The marks that tell how a list is arranged, and pass to a list made of its items.
+    pub fn arrangement(self) -> Self {
+        self.without(self.inherited())
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use seaworthy_source::Span;
 
-use super::{Refinement, Unknown};
+use super::{Refinement, Unknown, Value};
 
 /// A string made of segments, each known or a hole, and each with the place it came from.
 ///
@@ -22,7 +22,15 @@ pub struct Text {
 struct Detail {
     parts: Vec<Part>,
     has_holes: bool,
-    base64_of: Option<Text>,
+    /// What the text is an encoding of.
+    encodes: Option<(Format, Value)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Format {
+    Base64,
+    Json,
+    Yaml,
 }
 
 #[derive(Clone, Debug)]
@@ -87,10 +95,16 @@ impl Text {
     }
 
     pub fn segments(&self) -> impl Iterator<Item = Segment<'_>> {
+        self.segments_from(0)
+    }
+
+    fn segments_from(&self, first: usize) -> impl Iterator<Item = Segment<'_>> {
+        let (skipped, parts) = self.parts().split_at(first);
+        let start = skipped.last().map_or(0, |part| part.end);
         let plain = self.parts().is_empty() && !self.spelling.is_empty();
         let whole = plain.then(|| (self.spelling.len(), None, None));
-        let parts = self.parts().iter().map(|part| (part.end, part.hole.as_ref(), part.span));
-        whole.into_iter().chain(parts).scan(0, |start, (end, hole, span)| {
+        let parts = parts.iter().map(|part| (part.end, part.hole.as_ref(), part.span));
+        whole.into_iter().chain(parts).scan(start, |start, (end, hole, span)| {
             let range = std::mem::replace(start, end)..end;
             let piece = hole.map_or(Piece::Known(&self.spelling[range.clone()]), Piece::Hole);
             Some(Segment { piece, range, span })
@@ -100,7 +114,8 @@ impl Text {
     /// A range of the spelling, which must not begin or end inside a hole.
     pub fn slice(&self, range: Range<usize>) -> Self {
         let mut builder = TextBuilder::default();
-        for segment in self.segments() {
+        let first = self.parts().partition_point(|part| part.end <= range.start);
+        for segment in self.segments_from(first).take_while(|each| each.range.start < range.end) {
             let shared = segment.range.start.max(range.start)..segment.range.end.min(range.end);
             match segment.piece {
                 _ if shared.is_empty() => {}
@@ -169,13 +184,51 @@ impl Text {
 
     /// Remembers what this text is the Base64 form of, so that it stays readable and traceable.
     pub fn encoding_in_base64(self, plain: Self) -> Self {
-        let detail = self.detail.map(Arc::unwrap_or_clone).unwrap_or_default();
-        let detail = Detail { base64_of: Some(plain), ..detail };
-        Self { spelling: self.spelling, detail: Some(Arc::new(detail)) }
+        self.encoding(Format::Base64, plain.into())
     }
 
     pub fn base64_of(&self) -> Option<&Self> {
-        self.detail.as_ref()?.base64_of.as_ref()
+        self.decoded(Format::Base64)?.as_text()
+    }
+
+    /// The value that `jsonencode` or `yamlencode` made this text from, unknowns and all.
+    pub fn document_of(&self) -> Option<&Value> {
+        self.decoded(Format::Json).or_else(|| self.decoded(Format::Yaml))
+    }
+
+    pub(crate) fn encoding(self, format: Format, plain: Value) -> Self {
+        let detail = self.detail.map(Arc::unwrap_or_clone).unwrap_or_default();
+        let detail = Detail { encodes: Some((format, plain)), ..detail };
+        Self { spelling: self.spelling, detail: Some(Arc::new(detail)) }
+    }
+
+    pub(crate) fn decoded(&self, format: Format) -> Option<&Value> {
+        let (own, plain) = self.detail.as_ref()?.encodes.as_ref()?;
+        (*own == format).then_some(plain)
+    }
+
+    /// Rewrites each segment in its place.
+    pub(crate) fn rewritten(
+        &self,
+        mut known: impl FnMut(&str) -> String,
+        hole: impl Fn(&Unknown) -> Unknown,
+    ) -> Self {
+        let mut builder = TextBuilder::default();
+        for segment in self.segments() {
+            match segment.piece {
+                Piece::Known(text) => builder.push_str(&known(text), segment.span),
+                Piece::Hole(unknown) => builder.push_hole(hole(unknown), segment.span),
+            }
+        }
+        builder.finish()
+    }
+
+    /// Whether it is the empty string, or the hole that decides it.
+    pub(crate) fn is_empty(&self) -> Result<bool, &Unknown> {
+        super::all(self.segments().map(|segment| match segment.piece {
+            Piece::Hole(hole) if !hole.is(Refinement::NotEmpty) => Err(hole),
+            _ => Ok(false),
+        }))
     }
 
     /// Roughly the memory it takes, in bytes.

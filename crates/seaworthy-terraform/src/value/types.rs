@@ -69,9 +69,19 @@ impl Type {
 
     /// Whether two types are the same, where `any` stands for whichever type would make them so.
     pub fn matches(&self, other: &Self) -> bool {
-        let members_match = || self.members().zip(other.members()).all(|(a, b)| a.matches(b));
+        matches!(self, Self::Any)
+            || matches!(other, Self::Any)
+            || self.is_like(other, Self::matches)
+    }
+
+    /// Whether two types are the same, where `any` is a type like the others.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        self.is_like(other, Self::is)
+    }
+
+    fn is_like(&self, other: &Self, alike: fn(&Self, &Self) -> bool) -> bool {
+        let members_match = || self.members().zip(other.members()).all(|(a, b)| alike(a, b));
         match (self, other) {
-            (Self::Any, _) | (_, Self::Any) => true,
             (Self::Tuple(a), Self::Tuple(b)) => a.len() == b.len() && members_match(),
             (Self::Object(a), Self::Object(b)) => same_names(a, b) && members_match(),
             _ => std::mem::discriminant(self) == std::mem::discriminant(other) && members_match(),

@@ -87,6 +87,12 @@ impl Unknown {
         Self { refinement: self.refinement.max(refinement), ..self }
     }
 
+    /// The result of an operation that neither empties a string nor adds a slash to it.
+    pub(crate) fn respelled(&self, operation: impl Hash) -> Self {
+        // It may equal the id that it is made from, so it is not one of its own.
+        self.derive(operation).refined(self.refinement.min(Refinement::PathSegment))
+    }
+
     pub fn is(&self, refinement: Refinement) -> bool {
         self.refinement >= refinement
     }

@@ -1,0 +1,191 @@
+//! Functions on maps and objects.
+
+use std::collections::BTreeMap;
+
+use super::call::{items_of, sequence_of, strings};
+use super::{Answer, Call, Function, MANY, Marking, Order, Stop};
+use crate::value::collapsibility;
+use crate::{Entry, Kind, ListShape, Map, MapShape, Marks, Text, Type, Unknown, Value};
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    Function::new("keys", 1..=1, keys).structural(Order::Free),
+    Function::new("lookup", 2..=3, lookup).marking(Marking::Own).order(Order::Arguments),
+    Function::new("merge", 0..=MANY, merge).structural(Order::Free),
+    Function::new("transpose", 1..=1, transpose).order(Order::Free),
+    Function::new("values", 1..=1, values).structural(Order::Free),
+    Function::new("zipmap", 2..=2, zipmap).structural(Order::Outermost),
+];
+
+/// The entries, provided that there are no others and that no two keys may be the same.
+pub(super) fn all_entries(map: &Map) -> Answer<&[Entry]> {
+    if let Some(unknown) = map.rest().and_then(Value::first_unknown) {
+        return Err(unknown.into());
+    }
+    if !map.is_ordered() {
+        let keys: Vec<_> = map.entries().iter().map(|entry| entry.key.clone().into()).collect();
+        let hole = map.entries().iter().find_map(|entry| entry.key.first_hole());
+        if let Some(hole) = hole.filter(|_| collapsibility(&keys).has(Marks::COLLAPSIBLE)) {
+            return Err(hole.into());
+        }
+    }
+    Ok(map.entries())
+}
+
+fn order_of(map: &Map) -> Marks {
+    if map.is_ordered() { Marks::NONE } else { Marks::UNORDERED }
+}
+
+fn keys(call: &Call<'_>) -> Answer {
+    let (whole, map) = (call.argument(0), call.map_of(call.argument(0))?);
+    let keys = all_entries(&map)?.iter().map(|entry| whole.member(&entry.key.clone().into()));
+    let keys = match map.shape() {
+        MapShape::Object => Value::tuple(keys.collect()),
+        MapShape::Map(_) => strings(keys),
+    };
+    Ok(keys.marked(order_of(&map)))
+}
+
+fn values(call: &Call<'_>) -> Answer {
+    let (whole, map) = (call.argument(0), call.map_of(call.argument(0))?);
+    let values = all_entries(&map)?.iter().map(|entry| whole.member(&entry.value)).collect();
+    let values = match map.shape() {
+        MapShape::Object => Value::tuple(values),
+        MapShape::Map(element) => Value::list(element.clone(), values),
+    };
+    Ok(values.marked(order_of(&map)))
+}
+
+fn lookup(call: &Call<'_>) -> Answer {
+    let (whole, key, default) = (call.argument(0), call.text(1)?, call.arguments.get(2));
+    call.evaluator.note_comparison(call.argument(1), whole);
+    let marks = (whole.marks | call.argument(1).marks).inherited();
+    let default = match (&whole.kind, default) {
+        (Kind::Map(map), Some(default)) => match map.shape() {
+            MapShape::Map(element) => Some(call.convert(default, element)?),
+            MapShape::Object => Some(default.clone()),
+        },
+        (Kind::Map(_) | Kind::Handle(_), _) => default.cloned(),
+        _ => return Err(Stop::expected("a map", whole)),
+    };
+    if let Some(map) = whole.as_map()
+        && map.find(&key)?.is_none()
+        && let Some(Kind::Unknown(rest)) = map.rest().map(|rest| &rest.kind)
+    {
+        return Err(rest.into());
+    }
+    if let (Kind::Handle(_), Some(hole)) = (&whole.kind, key.first_hole()) {
+        return Err(hole.into());
+    }
+    let found = call.evaluator.converter().member(whole, &key).or(default);
+    Ok(found.ok_or_else(|| Stop::invalid(format!("there is no key `{key}`")))?.marked(marks))
+}
+
+fn merge(call: &Call<'_>) -> Answer {
+    let mut merged = Merged::default();
+    for argument in call.arguments.iter().filter(|argument| !argument.is_null()) {
+        if let Kind::Unknown(unknown) = &argument.kind {
+            call.evaluator.doubt(unknown.clone());
+            merged.cover_with(argument);
+            continue;
+        }
+        let map = call.map_of(argument)?;
+        if let Some(rest) = map.rest() {
+            merged.cover_with(rest);
+        }
+        for Entry { key, value } in map.entries() {
+            merged.insert(key, argument.member(value));
+        }
+    }
+    if merged.overlaps && call.spread_marks.has(Marks::UNORDERED) {
+        return Err(call.unknown_order());
+    }
+    let entries = merged.entries.into_iter().map(|(key, value)| Entry { key, value }).collect();
+    Ok(Map::new(merged_shape(call.arguments), entries, merged.rest).into())
+}
+
+/// Maps of one type merge into such a map, and anything else into an object.
+fn merged_shape(arguments: &[Value]) -> MapShape {
+    let element = |argument: &Value| match &argument.kind {
+        Kind::Null(Type::Map(element)) => Some(Type::clone(element)),
+        Kind::Map(map) => match map.shape() {
+            MapShape::Map(element) => Some(element.clone()),
+            MapShape::Object => None,
+        },
+        _ => None,
+    };
+    let same = |first: &Type| {
+        arguments.iter().all(|argument| element(argument).is_some_and(|own| own.is(first)))
+    };
+    arguments.first().and_then(element).filter(same).map_or(MapShape::Object, MapShape::Map)
+}
+
+#[derive(Default)]
+struct Merged {
+    entries: BTreeMap<Text, Value>,
+    rest: Option<Value>,
+    key_holes: bool,
+    /// One argument may have replaced what another gave.
+    overlaps: bool,
+}
+
+impl Merged {
+    fn insert(&mut self, key: &Text, value: Value) {
+        self.key_holes |= !key.is_known();
+        if self.key_holes {
+            for (earlier_key, earlier) in &mut self.entries {
+                if let Err(hole) = earlier_key.equals(key) {
+                    *earlier = either(hole, earlier, &value);
+                    self.overlaps = true;
+                }
+            }
+        }
+        self.overlaps |= self.entries.insert(key.clone(), value).is_some() || self.rest.is_some();
+    }
+
+    /// Merges in an object whose keys are not known, so that it may replace any entry.
+    fn cover_with(&mut self, later: &Value) {
+        let Some(unknown) = later.first_unknown() else { return };
+        self.overlaps |= !self.entries.is_empty() || self.rest.is_some();
+        for (key, earlier) in &mut self.entries {
+            *earlier = either(&unknown.derive(key), earlier, later);
+        }
+        self.rest = Some(match &self.rest {
+            Some(earlier) => either(unknown, earlier, later),
+            None => later.clone(),
+        });
+    }
+}
+
+fn either(by: &Unknown, first: &Value, second: &Value) -> Value {
+    let marks = (first.deep_marks() | second.deep_marks()).inherited();
+    Value::from(by.derive((first, second))).marked(marks)
+}
+
+fn transpose(call: &Call<'_>) -> Answer {
+    let names = Type::List(Type::String.into());
+    let map = call.map_of(&call.convert(call.argument(0), &Type::Map(names.clone().into()))?)?;
+    let mut groups = BTreeMap::<String, Vec<&str>>::new();
+    for Entry { key, value } in all_entries(&map)? {
+        for item in items_of(value)? {
+            groups.entry(call.text_of(&item)?.known()?.into()).or_default().push(key.known()?);
+        }
+    }
+    let entries = groups.into_iter().map(|(key, group)| Entry::new(key, strings(group)));
+    Ok(Map::new(MapShape::Map(names), entries.collect(), None).into())
+}
+
+fn zipmap(call: &Call<'_>) -> Answer {
+    let (keys, values) = (call.list(0, Type::String)?.1, call.argument(1));
+    let shape = match sequence_of(values)?.shape() {
+        ListShape::List(element) => MapShape::Map(element.clone()),
+        _ => MapShape::Object,
+    };
+    let values = items_of(values)?;
+    if keys.len() != values.len() {
+        return Err(Stop::invalid("there must be as many keys as values"));
+    }
+    let entries =
+        keys.iter().zip(values).map(|(key, value)| Ok(Entry::new(call.text_of(key)?, value)));
+    let map = Map::new(shape, entries.collect::<Answer<_>>()?, None);
+    Ok(Value::from(map).marked(keys.iter().map(|key| key.marks).collect()))
+}
