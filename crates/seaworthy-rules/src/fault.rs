@@ -60,14 +60,6 @@ impl Fault {
         Self::new(Severity::Error, message, origin, what)
     }
 
-    pub(crate) fn warning(
-        message: impl Into<String>,
-        origin: &Origin,
-        what: impl Into<String>,
-    ) -> Self {
-        Self::new(Severity::Warning, message, origin, what)
-    }
-
     /// Points at another fact that takes part.
     pub(crate) fn citing(mut self, origin: &Origin, what: impl Into<String>) -> Self {
         let what = what.into();

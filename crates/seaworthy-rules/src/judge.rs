@@ -57,10 +57,10 @@ impl<'a> Judge<'a> {
         let rule = self.rule.name;
         match (faults.into_iter().reduce(merge), gap) {
             (Some(fault), _) => {
-                self.verdicts.findings.push(self.finding(fault, subject, deployments))
+                self.verdicts.findings.push(self.finding(fault, subject, deployments));
             }
             (None, Some(gap)) => {
-                self.verdicts.undecided.push(Undecided { rule, deployments, subject, gap })
+                self.verdicts.undecided.push(Undecided { rule, deployments, subject, gap });
             }
             (None, None) => self.verdicts.held.push((rule, deployments)),
         }

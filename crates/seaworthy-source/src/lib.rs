@@ -7,12 +7,14 @@ pub mod document;
 mod file;
 pub mod paths;
 mod problem;
+mod secret;
 mod sources;
 mod span;
 mod suggest;
 
 pub use file::{Position, SourceFile};
 pub use problem::{Place, Problem};
+pub use secret::names_a_secret;
 pub use sources::{ReadError, Sources};
 pub use span::{FileId, Span};
 pub use suggest::{closest, did_you_mean};

@@ -60,7 +60,7 @@ impl<'a> Neighbours<'a> {
             Err(gap) => {
                 let own = cluster.subnets().filter_map(Fact::known).map(|id| &analysis.estate[*id]);
                 own.for_each(|subnet| {
-                    all.add_subject(Relation::Subnet, "subnet", &subnet.subject, &subnet.ranges)
+                    all.add_subject(Relation::Subnet, "subnet", &subnet.subject, &subnet.ranges);
                 });
                 all.gaps.extend(
                     [Relation::Subnet, Relation::OwnNetwork]
