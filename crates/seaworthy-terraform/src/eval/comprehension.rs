@@ -41,6 +41,11 @@ struct Collected {
 
 impl Evaluator {
     pub(super) fn iterate(&self, collection: &Value, span: Span) -> Outcome<Iteration> {
+        let size = collection.as_list().map(|list| list.items().len());
+        self.budget.spend(
+            size.or(collection.as_map().map(|map| map.entries().len())).unwrap_or(0),
+            span,
+        )?;
         let order = || self.unknown(collection, Cause::Order, Some(span));
         let own = |key: Value| collection.member(&key);
         match &collection.kind {
@@ -112,7 +117,12 @@ impl Evaluator {
                     let value = if each.groups { None } else { values.pop() };
                     Entry::new(key, value.unwrap_or_else(|| Value::tuple(values).marked(order)))
                 });
-                Map::new(MapShape::Object, entries.collect(), rest).into()
+                let map = Map::new(MapShape::Object, entries.collect(), rest);
+                // Without grouping, keys that prove the same are an error and change no value.
+                match map.key_clash().filter(|_| each.groups) {
+                    Some(hole) => self.doubt(hole.derive(map.entries())),
+                    None => map.into(),
+                }
             }
         };
         Ok(result.marked(marks))

@@ -11,6 +11,7 @@ const STACK_GROWTH: usize = 4 << 20;
 impl Evaluator {
     pub(crate) fn evaluate(&self, expression: &Expression, context: &Context) -> Outcome {
         let span = expression.span;
+        self.budget.spend(1, span)?;
         let value = stacker::maybe_grow(STACK_RESERVE, STACK_GROWTH, || match &expression.form {
             Form::Literal(value) => Ok(value.clone()),
             Form::Template(parts) => self.template(parts, span, context),
@@ -74,7 +75,7 @@ impl Evaluator {
             marks = marks | key_marks;
             Ok(Entry::new(key, self.evaluate(value, context)?))
         });
-        let object = Map::new(MapShape::Object, entries.collect::<Outcome<_>>()?, None);
+        let object = Map::assigned(MapShape::Object, entries.collect::<Outcome<_>>()?, None);
         Ok(Value::from(object).marked(marks))
     }
 
@@ -90,14 +91,19 @@ impl Evaluator {
             }
         };
         let value = self.evaluate(taken, context)?.marked(condition.marks);
-        if matches!(value.kind, Kind::String(_) | Kind::Unknown(_) | Kind::Handle(_)) {
+        if matches!(value.kind, Kind::Unknown(_)) || value.has_open_object() {
             return Ok(value);
         }
         // The other result lends only its type, so its errors do not count.
-        let (other, _) = self.attempt(other, context);
-        let common =
-            other.ok().and_then(|other| Type::unify(&[&value.type_of(), &other.type_of()]));
-        Ok(common.and_then(|to| self.converter().convert(&value, &to).ok()).unwrap_or(value))
+        let (Ok(other), _) = self.attempt(other, context) else { return Ok(value) };
+        let common = Type::unify(&[&value.type_of(), &other.type_of()]);
+        match common.and_then(|to| self.converter().convert(&value, &to).ok()) {
+            Some(converted) => Ok(converted),
+            None if value.is_known() && other.is_known() => {
+                Err(Error::new(span, "the two results have no type in common"))
+            }
+            None => Ok(value),
+        }
     }
 
     /// The result of a choice that cannot be made.
@@ -111,14 +117,12 @@ impl Evaluator {
         let operands = || results.iter().flatten().chain([by]);
         let marks = operands().map(Value::deep_marks).collect::<Marks>().inherited();
         let value = match results {
-            [Some(first), Some(second)] if matches!(first.equals(second), Ok(true)) => {
-                return first.clone().marked(marks);
-            }
-            [Some(first), Some(second)] if first.as_text().and(second.as_text()).is_some() => {
-                Text::hole(unknown.derive(results)).into()
-            }
+            [Some(first), Some(second)] => first.or(second, unknown),
             _ => self.doubt(unknown.derive(results)),
         };
+        if value.origin.span().is_some() {
+            return value.marked(marks);
+        }
         Value { origin: Origin::derived(span, operands()), marks, ..value }
     }
 }

@@ -1,6 +1,7 @@
 //! Evaluation of one root, on demand and memoised.
 
 mod blocks;
+mod budget;
 mod calls;
 mod comprehension;
 mod error;
@@ -31,6 +32,7 @@ pub(crate) use scope::Context;
 use seaworthy_source::{Problem, Span};
 
 use self::blocks::Object;
+use self::budget::Budget;
 use self::memo::Memo;
 use self::scope::Scope;
 use crate::config::Installed;
@@ -85,6 +87,7 @@ pub struct Evaluator {
     /// Counts the operations on unknowns that might have failed on their real values.
     doubts: Cell<usize>,
     fresh_identities: Cell<usize>,
+    budget: Budget,
 }
 
 impl Evaluator {
@@ -107,6 +110,7 @@ impl Evaluator {
             workspace_names: RefCell::default(),
             doubts: Cell::new(0),
             fresh_identities: Cell::new(0),
+            budget: Budget::default(),
         };
         evaluator.objects.borrow_mut().push(Object::Module(Rc::clone(&evaluator.root)));
         evaluator.mark_secrets(&evaluator.root);

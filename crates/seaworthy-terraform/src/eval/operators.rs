@@ -49,24 +49,47 @@ impl Evaluator {
         span: Span,
         context: &Context,
     ) -> Outcome {
-        let left = self.condition(left, context)?;
-        if left.holds.as_ref().is_ok_and(|holds| *holds == decisive) {
-            return Ok(computed(decisive.into(), span, [&left.value]));
+        let first = self.logical_operand(left, decisive, context)?;
+        let second = self.logical_operand(right, decisive, context)?;
+        let settles = |operand: &&Value| matches!(operand.kind, Kind::Bool(own) if own == decisive);
+        if let Some(operand) = [&first, &second].into_iter().flatten().find(settles) {
+            return Ok(computed(decisive.into(), span, [operand]));
         }
-        let right = match (self.condition(right, context), &left.holds) {
-            (Err(error), Err(unknown)) if !error.uncatchable => {
-                return Ok(computed(self.doubt(unknown.derive(decisive)), span, [&left.value]));
+        match (first, second) {
+            (Ok(first), Ok(second)) => {
+                let result = match first.as_unknown().or(second.as_unknown()) {
+                    Some(unknown) => unknown_result(unknown, (decisive, &first, &second)),
+                    None => (!decisive).into(),
+                };
+                Ok(computed(result, span, [&first, &second]))
             }
-            (right, _) => right?,
-        };
-        let result = match (&left.holds, &right.holds) {
-            (_, Ok(holds)) if *holds == decisive => decisive.into(),
-            (Err(unknown), _) | (_, Err(unknown)) => {
-                unknown_result(unknown, (decisive, &left.value, &right.value))
+            (Ok(other), Err(error)) | (Err(error), Ok(other)) => {
+                let unknown = other.as_unknown().filter(|_| !error.uncatchable).ok_or(error)?;
+                Ok(computed(self.doubt(unknown.derive(decisive)), span, [&other]))
             }
-            _ => (!decisive).into(),
-        };
-        Ok(computed(result, span, [&left.value, &right.value]))
+            (Err(error), Err(_)) => Err(error),
+        }
+    }
+
+    /// The inner failure is forgiven when the other operand settles the result; a value of the
+    /// wrong type never is. To `&&`, null is false.
+    fn logical_operand(
+        &self,
+        operand: &Expression,
+        decisive: bool,
+        context: &Context,
+    ) -> Outcome<Outcome> {
+        Ok(match self.evaluate(operand, context) {
+            Ok(null) if null.is_null() && !decisive => Ok(null.replaced_by(false)),
+            Ok(null) if null.is_null() => {
+                Err(Error::new(operand.span, "a bool is required, not null"))
+            }
+            Ok(value) => {
+                let converted = self.converter().convert(&value, &Type::Bool);
+                Ok(converted.map_err(|mismatch| Error::new(operand.span, mismatch.to_string()))?)
+            }
+            failure => failure,
+        })
     }
 
     fn equality(
@@ -106,7 +129,15 @@ impl Evaluator {
                 unknown.map(|unknown| unknown_result(unknown, (operator.as_str(), &left, &right)))
             }
         };
-        let result = result.ok_or_else(|| Error::new(span, "the result is not a finite number"))?;
+        let result = result.ok_or_else(|| {
+            match number(&left) {
+                Ok(dividend) if dividend.is_zero() => {
+                    Error::new(span, "zero cannot be divided by zero")
+                }
+                _ => Error::not_finite(span),
+            }
+            .caused_by(left.marks | right.marks)
+        })?;
         Ok(computed(result, span, [&left, &right]))
     }
 }

@@ -3,7 +3,7 @@ use seaworthy_source::Span;
 use super::comprehension::Iteration;
 use super::{Context, Error, Evaluator, MAX_VALUE_BYTES, Outcome};
 use crate::syntax::{Expression, TemplatePart};
-use crate::{Cause, Map, Marks, Origin, TextBuilder, Type, Unknown, Value};
+use crate::{Cause, Marks, Origin, TextBuilder, Type, Unknown, Value};
 
 const MAX_TEMPLATE_DEPTH: usize = 32;
 
@@ -28,10 +28,10 @@ impl Evaluator {
     }
 
     /// Renders a template of its own, which sees `variables` and nothing else.
-    pub(crate) fn render_with(
+    pub(crate) fn render_with<'a>(
         &self,
         template: &Expression,
-        variables: &Map,
+        variables: impl IntoIterator<Item = (&'a str, Value)>,
         caller: &Context,
     ) -> Outcome {
         if caller.template_depth == MAX_TEMPLATE_DEPTH {
@@ -40,8 +40,8 @@ impl Evaluator {
         }
         let mut context = Context::sealed(&caller.scope);
         context.template_depth = caller.template_depth + 1;
-        for entry in variables.entries() {
-            context = context.with(&entry.key.spelling().into(), entry.value.clone());
+        for (name, value) in variables {
+            context = context.with(&name.into(), value);
         }
         self.evaluate(template, &context)
     }

@@ -102,6 +102,9 @@ impl Evaluator {
                 let items = list.items().iter().map(apply).collect::<Outcome<Vec<_>>>()?;
                 match list.shape() {
                     ListShape::Tuple => Value::tuple(items),
+                    ListShape::List(element) | ListShape::Set(element) if each.is_empty() => {
+                        Value::list(element.clone(), items)
+                    }
                     _ => Value::list(items.first().map_or(Type::Any, Value::type_of), items),
                 }
             }

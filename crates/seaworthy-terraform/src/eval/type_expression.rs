@@ -7,7 +7,7 @@ use crate::syntax::{Expression, Form};
 use crate::{AttributeType, Type, Value};
 
 impl Evaluator {
-    pub(super) fn type_expression(&self, written: &Expression) -> Outcome<Type> {
+    pub(crate) fn type_expression(&self, written: &Expression) -> Outcome<Type> {
         let invalid = || Error::new(written.span, "this is not a type");
         let Form::Call(call) = &written.form else {
             // Bare and quoted `list` and `map` are the spellings of Terraform 0.11.

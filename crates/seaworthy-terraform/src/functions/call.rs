@@ -5,7 +5,8 @@ use seaworthy_source::Span;
 use crate::eval::{Context, Error, Evaluator, MAX_VALUE_BYTES};
 use crate::value::{Mismatch, Objects};
 use crate::{
-    Cause, Kind, List, ListShape, Map, Marks, Number, Refinement, Text, Type, Unknown, Value,
+    Cause, Kind, List, ListShape, Map, Marks, Number, Refinement, Text, TextBuilder, Type, Unknown,
+    Value,
 };
 
 pub(super) type Answer<T = Value> = Result<T, Stop>;
@@ -80,6 +81,17 @@ impl<'a> Call<'a> {
             self.evaluator.doubt(unknown.clone());
         }
         value.to_text().ok_or_else(|| Stop::expected("a string", value))
+    }
+
+    /// A string in which whatever has no place of its own gets that of the argument.
+    pub(super) fn located_text(&self, position: usize) -> Answer<Text> {
+        let text = self.text(position)?;
+        if text.segments().all(|segment| segment.span.is_some()) {
+            return Ok(text);
+        }
+        let mut located = TextBuilder::default();
+        located.push(&text, self.argument(position).origin.span());
+        Ok(located.finish())
     }
 
     /// A string without holes.
@@ -176,14 +188,4 @@ pub(super) fn element_type(list: &List) -> Type {
 
 pub(super) fn strings<T: Into<Value>>(items: impl IntoIterator<Item = T>) -> Value {
     Value::list(Type::String, items.into_iter().map(Into::into).collect())
-}
-
-/// `text`, in which whatever has no place of its own gets that of `source`.
-pub(super) fn located(text: &Text, source: &Value) -> Text {
-    if text.segments().all(|segment| segment.span.is_some()) {
-        return text.clone();
-    }
-    let mut builder = crate::TextBuilder::default();
-    builder.push(text, source.origin.span());
-    builder.finish()
 }

@@ -2,7 +2,8 @@
 
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::call::{items_of, list_of, sequence_of};
+use super::call::{element_type, items_of, list_of, sequence_of};
+use super::maps::all_entries;
 use super::{Answer, Call, Function, MANY, Marking, Order, Stop};
 use crate::value::{Verdict, all, any};
 use crate::{Kind, Marks, Refinement, Type, Unknown, Value};
@@ -46,7 +47,7 @@ fn coalesce(call: &Call<'_>) -> Answer {
             _ => Ok(false),
         })
     })?;
-    if chosen.as_unknown().is_some() { Ok(chosen) } else { call.convert(&chosen, &common) }
+    if chosen.has_open_object() { Ok(chosen) } else { call.convert(&chosen, &common) }
 }
 
 fn coalescelist(call: &Call<'_>) -> Answer {
@@ -68,7 +69,7 @@ fn coalescelist(call: &Call<'_>) -> Answer {
 /// result or an error, so it keeps its identity.
 fn first_present(call: &Call<'_>, is_absent: fn(&Value) -> Answer<Verdict<'_>>) -> Answer {
     let mut candidate: Option<(&Value, &Unknown)> = None;
-    let secrecy = call.arguments.iter().map(|each| each.marks.inherited().without(Marks::ASSUMED));
+    let secrecy = call.arguments.iter().map(|each| each.marks.secrecy());
     let mut marks: Marks = secrecy.collect();
     for argument in call.arguments {
         marks = marks | argument.marks.inherited();
@@ -88,7 +89,7 @@ fn first_present(call: &Call<'_>, is_absent: fn(&Value) -> Answer<Verdict<'_>>) 
 fn contains(call: &Call<'_>) -> Answer {
     let (list, wanted) = (call.argument(0), call.argument(1));
     call.evaluator.note_comparison(wanted, list);
-    if matches!(wanted.kind, Kind::Null(Type::Any)) {
+    if wanted.is_null() {
         return Err(Stop::expected("a value", wanted));
     }
     Ok(any(list_of(list)?.items().iter().map(|item| item.equals(wanted)))?.into())
@@ -123,7 +124,7 @@ fn length(call: &Call<'_>) -> Answer {
         Kind::String(text) => text.known()?.graphemes(true).count(),
         Kind::List(_) if value.marks.has(Marks::COLLAPSIBLE) => return Err(may_collapse(call)),
         Kind::List(list) => list.items().len(),
-        Kind::Map(_) | Kind::Handle(_) => super::maps::all_entries(&*call.map_of(value)?)?.len(),
+        Kind::Map(_) | Kind::Handle(_) => all_entries(&*call.map_of(value)?)?.len(),
         _ => return Err(Stop::expected("a string or a collection", value)),
     };
     Ok(length.into())
@@ -132,7 +133,7 @@ fn length(call: &Call<'_>) -> Answer {
 fn one(call: &Call<'_>) -> Answer {
     let list = call.argument(0);
     match items_of(list)?.as_slice() {
-        [] => Ok(Kind::Null(super::call::element_type(list_of(list)?)).into()),
+        [] => Ok(Kind::Null(element_type(list_of(list)?)).into()),
         [only] => Ok(only.clone()),
         _ if list.marks.has(Marks::COLLAPSIBLE) => Err(may_collapse(call)),
         _ => Err(Stop::invalid("the list has more than one item")),

@@ -1,9 +1,17 @@
 //! Functions that change a value's type or its marks.
 
+use seaworthy_source::Span;
+
 use super::{Answer, Call, Function, Marking, Order, Stop};
-use crate::{Marks, Type, Value};
+use crate::eval::{Context, Error, Evaluator, Outcome};
+use crate::syntax::FunctionCall;
+use crate::{Kind, Marks, Type, Value};
+
+/// Not in the table, because its second argument is a type and no value.
+pub(super) const CONVERT: &str = "convert";
 
 pub(super) const FUNCTIONS: &[Function] = &[
+    of_one("ephemeralasnull", ephemeralasnull),
     of_one("issensitive", issensitive),
     of_one("nonsensitive", |call| Ok(revealed(call.argument(0)))),
     of_one("sensitive", |call| Ok(hidden(call))),
@@ -19,12 +27,42 @@ const fn of_one(name: &'static str, run: fn(&Call<'_>) -> Answer) -> Function {
     Function::new(name, 1..=1, run).marking(Marking::Own).order(Order::Free)
 }
 
+pub(super) fn convert(
+    evaluator: &Evaluator,
+    written: &FunctionCall,
+    span: Span,
+    context: &Context,
+) -> Outcome {
+    let [value, wanted] = written.arguments.as_slice() else {
+        return Err(Error::new(span, "convert: a value and a type are required"));
+    };
+    let (value, wanted) = (evaluator.evaluate(value, context)?, evaluator.type_expression(wanted)?);
+    let converted = evaluator.converter().convert(&value, &wanted);
+    converted
+        .map(|value| doubted(evaluator, value))
+        .map_err(|mismatch| Error::mismatch(span, CONVERT, &mismatch))
+}
+
 fn to(call: &Call<'_>, wanted: &Type) -> Answer {
-    let converted = call.convert(call.argument(0), wanted)?;
-    if let crate::Kind::Unknown(unknown) = &converted.kind {
-        call.evaluator.doubt(unknown.clone());
+    Ok(doubted(call.evaluator, call.convert(call.argument(0), wanted)?))
+}
+
+/// An unknown passes for any type, though its real value may not.
+fn doubted(evaluator: &Evaluator, converted: Value) -> Value {
+    if let Kind::Unknown(unknown) = &converted.kind {
+        evaluator.doubt(unknown.clone());
     }
-    Ok(converted)
+    converted
+}
+
+/// What is ephemeral is marked as sensitive, and cannot be told from it.
+fn ephemeralasnull(call: &Call<'_>) -> Answer {
+    let value = call.argument(0);
+    if value.deep_marks().has(Marks::SENSITIVE) {
+        Err(call.unsupported())
+    } else {
+        Ok(value.clone())
+    }
 }
 
 fn issensitive(call: &Call<'_>) -> Answer {

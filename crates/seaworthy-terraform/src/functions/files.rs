@@ -1,41 +1,52 @@
-//! Paths, files and templates. Every read goes through [`Sources`](seaworthy_source::Sources).
+//! Functions that read files. Every read goes through [`Sources`], which confines it.
 
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::Arc;
 
+use base64::Engine;
+use globset::GlobBuilder;
 use seaworthy_source::{ReadError, SourceFile, Sources, paths};
 
-use super::{Answer, Call, Function, Marking, Order, Stop};
-use crate::eval::Error;
-use crate::{Cause, Refinement, TextBuilder};
+use super::encodings::BASE64;
+use super::{Answer, Call, Function, Stop};
+use crate::{Cause, Marks, Text, TextBuilder, Type, Value};
+
+/// Also ends a walk through links that lead in a circle.
+const MAX_LISTED: usize = 100_000;
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    Function::new("basename", 1..=1, basename),
-    Function::new("file", 1..=1, file),
+    Function::new("file", 1..=1, |call| Ok(contents(&*load(call)?).into())),
+    Function::new("filebase64", 1..=1, filebase64),
     Function::new("fileexists", 1..=1, fileexists),
-    Function::new("templatefile", 2..=2, templatefile)
-        .marking(Marking::Shallow)
-        .order(Order::Arguments),
+    Function::new("fileset", 2..=2, fileset),
 ];
 
-fn basename(call: &Call<'_>) -> Answer {
-    let path = call.text(0)?;
-    let Some(last) = path.split_path().into_iter().rfind(|part| !part.spelling().is_empty()) else {
-        return Ok(if path.spelling().is_empty() { "." } else { "/" }.into());
-    };
-    let hiding_slashes = last.holes().find(|hole| !hole.is(Refinement::PathSegment)).cloned();
-    Ok(hiding_slashes.map_or(last, |hole| call.hole(&hole, Refinement::NotEmpty)).into())
+pub(super) fn load(call: &Call<'_>) -> Answer<Arc<SourceFile>> {
+    read(call, Sources::load)
 }
 
-fn file(call: &Call<'_>) -> Answer {
-    let file = load(call)?;
+pub(super) fn bytes(call: &Call<'_>) -> Answer<Vec<u8>> {
+    read(call, Sources::bytes)
+}
+
+fn contents(file: &SourceFile) -> Text {
     let mut text = TextBuilder::default();
     text.push_str(file.text(), Some(file.span(0..file.text().len())));
-    Ok(text.finish().into())
+    text.finish()
+}
+
+fn filebase64(call: &Call<'_>) -> Answer {
+    let bytes = bytes(call)?;
+    let encoded = Text::from(BASE64.encode(&bytes));
+    Ok(match load(call).ok().filter(|file| file.text().as_bytes() == bytes) {
+        Some(file) => encoded.encoding_in_base64(contents(&file)),
+        None => encoded,
+    }
+    .into())
 }
 
 fn fileexists(call: &Call<'_>) -> Answer {
-    read(call, |sources, path| match sources.resolve(&path) {
+    read(call, |sources, path| match sources.resolve(path) {
         Ok(real) if real.is_file() => Ok(true.into()),
         Ok(_) => Err(ReadError::NotAFile),
         Err(ReadError::Missing) => Ok(false.into()),
@@ -43,40 +54,59 @@ fn fileexists(call: &Call<'_>) -> Answer {
     })
 }
 
-fn templatefile(call: &Call<'_>) -> Answer {
-    let template = call.evaluator.loader().template(&*load(call)?);
-    let template = template
-        .map_err(|bad| Stop::Error(Error::new(bad.span().unwrap_or(call.span), bad.message)))?;
-    let given = call.argument(1);
-    let variables = call.map_of(given)?;
-    super::maps::all_entries(&variables)?;
-    call.evaluator.render_with(&template, &variables, call.context).map_err(Stop::Error)
-}
-
-fn load(call: &Call<'_>) -> Answer<Arc<SourceFile>> {
-    read(call, |sources, path| sources.load(&path))
+fn fileset(call: &Call<'_>) -> Answer {
+    let pattern = call.string(1)?;
+    let parts: Vec<_> = pattern.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
+    let fixed = parts.iter().take_while(|part| !part.contains(['*', '?', '[', '{', '\\'])).count();
+    let (fixed, varying) = parts.split_at(fixed);
+    let glob =
+        GlobBuilder::new(&varying.join("/")).literal_separator(true).empty_alternates(true).build();
+    let glob = glob.map_err(|_| Stop::invalid("the pattern is not valid"))?.compile_matcher();
+    let depth = if pattern.contains("**") { usize::MAX } else { varying.len() };
+    let names = read(call, |sources, folder| {
+        let start = paths::normalize(&folder.join(fixed.join("/")));
+        let (mut pending, mut names, mut listed) = (vec![(start.clone(), 0)], Vec::new(), 0);
+        while let Some((path, level)) = pending.pop() {
+            let matches = || glob.is_match(path.strip_prefix(&start).unwrap_or(&path));
+            match sources.resolve(&path) {
+                Ok(real) if real.is_file() && matches() => {
+                    names.push(paths::relative(&path, folder).into());
+                }
+                Ok(real) if real.is_dir() && level < depth => {
+                    pending
+                        .extend(sources.list(&path)?.into_iter().map(|below| (below, level + 1)));
+                }
+                Ok(_) | Err(ReadError::Missing) => {}
+                Err(error) => return Err(error),
+            }
+            listed += 1;
+            if listed > MAX_LISTED {
+                return Err(ReadError::TooLarge);
+            }
+        }
+        Ok(names)
+    })?;
+    Ok(Value::set(Type::String, names))
 }
 
 /// Applies `reader` to the path in the first argument. What we may not read is unknown.
-pub(super) fn read<T>(
+fn read<T>(
     call: &Call<'_>,
-    reader: impl FnOnce(&Sources, PathBuf) -> Result<T, ReadError>,
+    reader: impl FnOnce(&Sources, &Path) -> Result<T, ReadError>,
 ) -> Answer<T> {
     let written = call.string(0)?;
     let outcome = if written.starts_with('~') {
         Err(ReadError::Outside)
     } else {
-        reader(
-            call.evaluator.loader().sources(),
-            paths::normalize(&call.evaluator.root_folder().join(&written)),
-        )
+        let path = paths::normalize(&call.evaluator.root_folder().join(&written));
+        reader(call.evaluator.loader().sources(), &path)
     };
     outcome.map_err(|error| match error {
         ReadError::Missing | ReadError::NotAFile | ReadError::NotUtf8 { .. } => {
             Stop::invalid(format!("{written} cannot be read: {error}"))
         }
         _ => {
-            let secret = call.argument(0).marks.has(crate::Marks::SENSITIVE);
+            let secret = call.argument(0).marks.has(Marks::SENSITIVE);
             let path = if secret { "a file with a sensitive name".into() } else { written };
             Stop::Unknown(call.unknown(Cause::UnreadableFile { path }))
         }

@@ -30,11 +30,11 @@ fn formatlist(call: &Call<'_>) -> Answer {
     }
     let mut weight = 0;
     let lines = (0..length).map(|row| {
-        let cell = |value: &Value| {
+        let in_row = |value: &Value| {
             let item = value.as_list().and_then(|list| list.items().get(row));
             item.map_or_else(|| value.clone(), |item| value.member(item))
         };
-        let line = format(call, &values.iter().map(cell).collect::<Vec<_>>())?;
+        let line = format(call, &values.iter().map(in_row).collect::<Vec<_>>())?;
         weight += line.weight();
         call.room_for(1, weight).map(|()| line)
     });

@@ -8,8 +8,8 @@ use seaworthy_source::document::parse_json;
 use super::{Answer, Call, Function, Order, Stop};
 use crate::value::Format;
 use crate::{
-    Entry, Kind, List, ListShape, Map, MapShape, Marks, Number, Refinement, Text, TextBuilder,
-    Unknown, Value,
+    Cause, Entry, Kind, List, ListShape, Map, MapShape, Marks, Number, Refinement, Text,
+    TextBuilder, Unknown, Value,
 };
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -50,7 +50,7 @@ pub(super) fn as_document(value: &Value) -> Value {
 
 /// The hole to write in place of a value whose kind, keys or order are not known.
 pub(super) fn unwritable(call: &Call<'_>, value: &Value) -> Option<Unknown> {
-    let order = || call.evaluator.unknown("order", crate::Cause::Order, Some(call.span));
+    let order = || call.evaluator.unknown("order", Cause::Order, Some(call.span));
     let because = match &value.kind {
         Kind::Unknown(_) | Kind::Handle(_) => value.first_unknown()?.clone(),
         Kind::List(_) if value.marks.has(Marks::UNORDERED) => order(),

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use super::call::{items_of, sequence_of, strings};
 use super::{Answer, Call, Function, MANY, Marking, Order, Stop};
-use crate::value::collapsibility;
-use crate::{Entry, Kind, ListShape, Map, MapShape, Marks, Text, Type, Unknown, Value};
+use crate::{Entry, Kind, ListShape, Map, MapShape, Marks, Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     Function::new("keys", 1..=1, keys).structural(Order::Free),
@@ -18,17 +17,8 @@ pub(super) const FUNCTIONS: &[Function] = &[
 
 /// The entries, provided that there are no others and that no two keys may be the same.
 pub(super) fn all_entries(map: &Map) -> Answer<&[Entry]> {
-    if let Some(unknown) = map.rest().and_then(Value::first_unknown) {
-        return Err(unknown.into());
-    }
-    if !map.is_ordered() {
-        let keys: Vec<_> = map.entries().iter().map(|entry| entry.key.clone().into()).collect();
-        let hole = map.entries().iter().find_map(|entry| entry.key.first_hole());
-        if let Some(hole) = hole.filter(|_| collapsibility(&keys).has(Marks::COLLAPSIBLE)) {
-            return Err(hole.into());
-        }
-    }
-    Ok(map.entries())
+    let doubt = map.rest().and_then(Value::first_unknown).or_else(|| map.key_clash());
+    doubt.map_or(Ok(map.entries()), |unknown| Err(unknown.into()))
 }
 
 fn order_of(map: &Map) -> Marks {
@@ -81,26 +71,37 @@ fn lookup(call: &Call<'_>) -> Answer {
 }
 
 fn merge(call: &Call<'_>) -> Answer {
-    let mut merged = Merged::default();
+    let (mut entries, mut rest) = (Vec::<Entry>::new(), None::<Value>);
     for argument in call.arguments.iter().filter(|argument| !argument.is_null()) {
-        if let Kind::Unknown(unknown) = &argument.kind {
-            call.evaluator.doubt(unknown.clone());
-            merged.cover_with(argument);
-            continue;
+        let map = match &argument.kind {
+            Kind::Unknown(unknown) => {
+                let unknown = argument.replaced_by(call.evaluator.doubt(unknown.clone()));
+                Map::new(MapShape::Object, Vec::new(), Some(unknown)).into()
+            }
+            _ => call.map_of(argument)?,
+        };
+        // An object whose keys are not known may replace any entry so far.
+        if let Some((later, unknown)) =
+            map.rest().and_then(|later| later.first_unknown().map(|unknown| (later, unknown)))
+        {
+            for Entry { key, value } in &mut entries {
+                *value = value.or(&later.member(&unknown.derive(&*key).into()), unknown);
+            }
+            rest = Some(rest.map_or_else(|| later.clone(), |earlier| earlier.or(later, unknown)));
         }
-        let map = call.map_of(argument)?;
-        if let Some(rest) = map.rest() {
-            merged.cover_with(rest);
-        }
-        for Entry { key, value } in map.entries() {
-            merged.insert(key, argument.member(value));
-        }
+        entries.extend(
+            map.entries()
+                .iter()
+                .map(|entry| Entry::new(entry.key.clone(), argument.member(&entry.value))),
+        );
+        call.room_for(entries.len(), size_of::<Entry>())?;
     }
-    if merged.overlaps && call.spread_marks.has(Marks::UNORDERED) {
+    let given = entries.len();
+    let merged = Map::assigned(merged_shape(call.arguments), entries, rest);
+    if call.spread_marks.has(Marks::UNORDERED) && all_entries(&merged)?.len() < given {
         return Err(call.unknown_order());
     }
-    let entries = merged.entries.into_iter().map(|(key, value)| Entry { key, value }).collect();
-    Ok(Map::new(merged_shape(call.arguments), entries, merged.rest).into())
+    Ok(merged.into())
 }
 
 /// Maps of one type merge into such a map, and anything else into an object.
@@ -117,48 +118,6 @@ fn merged_shape(arguments: &[Value]) -> MapShape {
         arguments.iter().all(|argument| element(argument).is_some_and(|own| own.is(first)))
     };
     arguments.first().and_then(element).filter(same).map_or(MapShape::Object, MapShape::Map)
-}
-
-#[derive(Default)]
-struct Merged {
-    entries: BTreeMap<Text, Value>,
-    rest: Option<Value>,
-    key_holes: bool,
-    /// One argument may have replaced what another gave.
-    overlaps: bool,
-}
-
-impl Merged {
-    fn insert(&mut self, key: &Text, value: Value) {
-        self.key_holes |= !key.is_known();
-        if self.key_holes {
-            for (earlier_key, earlier) in &mut self.entries {
-                if let Err(hole) = earlier_key.equals(key) {
-                    *earlier = either(hole, earlier, &value);
-                    self.overlaps = true;
-                }
-            }
-        }
-        self.overlaps |= self.entries.insert(key.clone(), value).is_some() || self.rest.is_some();
-    }
-
-    /// Merges in an object whose keys are not known, so that it may replace any entry.
-    fn cover_with(&mut self, later: &Value) {
-        let Some(unknown) = later.first_unknown() else { return };
-        self.overlaps |= !self.entries.is_empty() || self.rest.is_some();
-        for (key, earlier) in &mut self.entries {
-            *earlier = either(&unknown.derive(key), earlier, later);
-        }
-        self.rest = Some(match &self.rest {
-            Some(earlier) => either(unknown, earlier, later),
-            None => later.clone(),
-        });
-    }
-}
-
-fn either(by: &Unknown, first: &Value, second: &Value) -> Value {
-    let marks = (first.deep_marks() | second.deep_marks()).inherited();
-    Value::from(by.derive((first, second))).marked(marks)
 }
 
 fn transpose(call: &Call<'_>) -> Answer {
@@ -186,6 +145,6 @@ fn zipmap(call: &Call<'_>) -> Answer {
     }
     let entries =
         keys.iter().zip(values).map(|(key, value)| Ok(Entry::new(call.text_of(key)?, value)));
-    let map = Map::new(shape, entries.collect::<Answer<_>>()?, None);
+    let map = Map::assigned(shape, entries.collect::<Answer<_>>()?, None);
     Ok(Value::from(map).marked(keys.iter().map(|key| key.marks).collect()))
 }

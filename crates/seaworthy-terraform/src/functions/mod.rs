@@ -5,8 +5,10 @@
 //! thinking of them, and one that can say more asks for the value as it is.
 
 mod call;
+mod charsets;
 mod collections;
 mod conversions;
+mod digests;
 mod encodings;
 mod files;
 mod format;
@@ -17,10 +19,18 @@ mod maps;
 mod matching;
 mod networks;
 mod numbers;
+mod opaque;
+mod paths;
 mod patterns;
+mod places;
 mod re2;
 mod sets;
 mod strings;
+mod tables;
+mod templates;
+mod tfvars;
+mod times;
+mod yaml_reader;
 mod yaml_writer;
 
 use std::ops::RangeInclusive;
@@ -35,8 +45,10 @@ use crate::syntax::FunctionCall;
 use crate::{Cause, Marks, Origin, Refinement, Value};
 
 const FAMILIES: &[&[Function]] = &[
+    charsets::FUNCTIONS,
     collections::FUNCTIONS,
     conversions::FUNCTIONS,
+    digests::FUNCTIONS,
     encodings::FUNCTIONS,
     files::FUNCTIONS,
     format::FUNCTIONS,
@@ -45,17 +57,32 @@ const FAMILIES: &[&[Function]] = &[
     maps::FUNCTIONS,
     networks::FUNCTIONS,
     numbers::FUNCTIONS,
+    opaque::FUNCTIONS,
+    paths::FUNCTIONS,
     patterns::FUNCTIONS,
     sets::FUNCTIONS,
     strings::FUNCTIONS,
+    tables::FUNCTIONS,
+    templates::FUNCTIONS,
+    tfvars::FUNCTIONS,
+    times::FUNCTIONS,
+    yaml_reader::FUNCTIONS,
     yaml_writer::FUNCTIONS,
 ];
 
 /// The end of the arity of a function that takes any number of arguments.
 const MANY: usize = usize::MAX;
 
-const MAY_GIVE_NULL: &[&str] =
-    &["convert", "element", "jsondecode", "lookup", "one", "regex", "templatefile", "yamldecode"];
+const MAY_GIVE_NULL: &[&str] = &[
+    "ephemeralasnull",
+    "element",
+    "jsondecode",
+    "lookup",
+    "one",
+    "regex",
+    "templatefile",
+    "yamldecode",
+];
 
 static BY_NAME: LazyLock<FxHashMap<&str, &Function>> = LazyLock::new(|| {
     FAMILIES.iter().copied().flatten().map(|function| (function.name, function)).collect()
@@ -120,7 +147,8 @@ impl Function {
 
 /// The name of every function that is built in.
 pub fn function_names() -> Vec<&'static str> {
-    let mut names: Vec<_> = BY_NAME.keys().chain(&guards::NAMES).copied().collect();
+    let mut names: Vec<_> =
+        BY_NAME.keys().chain(&guards::NAMES).chain([&conversions::CONVERT]).copied().collect();
     names.sort_unstable();
     names
 }
@@ -134,6 +162,9 @@ pub(crate) fn call(
     let name = written.name.strip_prefix("core::").unwrap_or(&written.name);
     if guards::NAMES.contains(&name) {
         return guards::call(evaluator, name, written, span, context);
+    }
+    if name == conversions::CONVERT {
+        return conversions::convert(evaluator, written, span, context);
     }
     let arguments = written.arguments.iter().map(|argument| evaluator.evaluate(argument, context));
     let mut arguments = arguments.collect::<Outcome<Vec<_>>>()?;
@@ -179,7 +210,8 @@ fn foreign(call: &Call<'_>) -> Answer {
     if let Some(value) = call.evaluator.provider_function(call.name, call.arguments) {
         return Ok(value);
     }
-    if let Some(meant) = closest(call.name, function_names()) {
+    if let Some(meant) = closest(call.name, function_names()).filter(|_| !call.name.contains("::"))
+    {
         let message = format!("there is no function `{}`; did you mean `{meant}`?", call.name);
         return Err(Stop::Error(Error::limit(call.span, message)));
     }

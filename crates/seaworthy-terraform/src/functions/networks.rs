@@ -43,6 +43,10 @@ fn cidrnetmask(call: &Call<'_>) -> Answer {
 
 fn cidrsubnet(call: &Call<'_>) -> Answer {
     let (range, bits, number) = (network(&call.string(0)?)?, call.integer(1)?, whole(call, 2)?);
+    // Terraform accepts these, and gives an address outside the range.
+    if bits < 0 || number < BigInt::ZERO {
+        return Err(call.unsupported());
+    }
     let length = extended(range, bits)?;
     let found = subnet(range, &(&number * size(range, length)), length);
     let missing = || Stop::invalid(format!("{range} has no /{length} with the number {number}"));

@@ -91,5 +91,19 @@ fn log(call: &Call<'_>) -> Answer {
 
 fn pow(call: &Call<'_>) -> Answer {
     let (base, power) = floats(call)?;
-    from_float(call, base.powf(power))
+    let result = match call.number(1)?.to_i64() {
+        Some(whole) if whole < 0 => by_squaring(base, whole.unsigned_abs()).recip(),
+        Some(whole) => by_squaring(base, whole.unsigned_abs()),
+        None if power.to_bits() == 0.5_f64.to_bits() => base.sqrt(),
+        // The last digit depends on the processor that Terraform runs on.
+        None => return Err(call.unsupported()),
+    };
+    from_float(call, result)
+}
+
+/// Rounds at the same steps as Go does, which `f64::powi` does not promise.
+fn by_squaring(base: f64, power: u64) -> f64 {
+    let squares = std::iter::successors(Some(base), |square| Some(square * square));
+    let bits = (0..u64::BITS).map(|bit| power >> bit & 1 == 1);
+    squares.zip(bits).filter_map(|(square, wanted)| wanted.then_some(square)).product()
 }

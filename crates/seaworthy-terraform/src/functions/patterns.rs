@@ -6,7 +6,7 @@ use regex::{Captures, Regex};
 use rustc_hash::FxHashMap;
 
 use super::matching::{around, occurrences};
-use super::{Answer, Call, Function, Stop};
+use super::{Answer, Call, Function, Stop, re2};
 use crate::{Kind, Refinement, Text, TextBuilder, Type, Value};
 
 const MAX_CACHED: usize = 256;
@@ -115,7 +115,7 @@ fn compiled(call: &Call<'_>, pattern: &str) -> Answer<Regex> {
         return Ok(regex.clone());
     }
     let invalid = || Stop::invalid("the pattern is not a valid regular expression");
-    let regex = match Regex::new(&super::re2::translate(pattern).ok_or_else(invalid)?) {
+    let regex = match Regex::new(&re2::translate(pattern).ok_or_else(invalid)?) {
         Ok(regex) => regex,
         // Go allows two groups to share a name.
         Err(regex::Error::Syntax(why)) if !why.contains("duplicate") => return Err(invalid()),

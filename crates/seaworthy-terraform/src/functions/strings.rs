@@ -121,6 +121,8 @@ fn substr(call: &Call<'_>) -> Answer {
             .count()
             .saturating_sub(usize::try_from(offset.unsigned_abs()).unwrap_or(usize::MAX))
     });
+    // Counting from the end, Terraform takes a length of zero for all the rest.
+    let length = if offset < 0 && length == 0 { -1 } else { length };
     let end = usize::try_from(length)
         .ok()
         .and_then(|length| starts().nth(skipped.saturating_add(length)));

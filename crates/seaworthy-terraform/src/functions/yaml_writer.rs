@@ -18,11 +18,11 @@ fn yamlencode(call: &Call<'_>) -> Answer {
     let summary = document.summary();
     // Every word may start a line, indented by its depth.
     call.room_for(summary.weight / 8, summary.depth.into())?;
-    let mut writer =
-        Writer { call, out: TextBuilder::default(), column: 0, span: None, open_ended: false };
+    let mut writer = Writer { call, out: TextBuilder::default(), column: 0, span: None };
     writer.node(&document, Place::Root);
     writer.start_line(0);
-    if writer.open_ended {
+    // Only a marker can tell where a lone unquoted scalar ends.
+    if matches!(document.kind, Kind::Null(_) | Kind::Bool(_) | Kind::Number(_)) {
         writer.put("...\n");
     }
     let text = writer.out.finish().encoding(Format::Yaml, document);
@@ -43,8 +43,6 @@ struct Writer<'a> {
     out: TextBuilder,
     column: usize,
     span: Option<Span>,
-    /// Only a marker can tell where the document ends.
-    open_ended: bool,
 }
 
 impl Writer<'_> {
@@ -63,7 +61,6 @@ impl Writer<'_> {
 
     fn node(&mut self, value: &Value, place: Place) {
         self.span = value.origin.span().or(self.span);
-        self.open_ended = false;
         let (indent, space) = match place {
             Place::Root => (0, ""),
             Place::AfterIndicator(outer) | Place::AfterKey(outer) => (outer + 2, " "),
@@ -90,10 +87,7 @@ impl Writer<'_> {
                     Kind::Map(_) => self.put("{}"),
                     Kind::String(text) if fits_a_block(text) => self.block(text, indent.max(2)),
                     Kind::String(text) => self.quoted(text, Some(indent.max(2))),
-                    _ => {
-                        self.put(value.to_text().as_ref().map_or("null", Text::spelling));
-                        self.open_ended = matches!(place, Place::Root);
-                    }
+                    _ => self.put(value.to_text().as_ref().map_or("null", Text::spelling)),
                 }
             }
         }
@@ -187,7 +181,7 @@ impl Writer<'_> {
     fn block(&mut self, text: &Text, indent: usize) {
         let spelling = text.spelling();
         let unbroken = spelling.strip_suffix(is_break);
-        self.open_ended = unbroken.is_some_and(|rest| rest.is_empty() || rest.ends_with(is_break));
+        let ends_blank = unbroken.is_some_and(|rest| rest.is_empty() || rest.ends_with(is_break));
         self.put(if spelling.starts_with(|first| first == ' ' || is_break(first)) {
             "|2"
         } else {
@@ -195,7 +189,7 @@ impl Writer<'_> {
         });
         self.put(match unbroken {
             None => "-\n",
-            Some(_) if self.open_ended => "+\n",
+            Some(_) if ends_blank => "+\n",
             Some(_) => "\n",
         });
         self.characters(text, indent, |writer, character, _| {

@@ -9,7 +9,10 @@ mod template;
 use std::sync::Arc;
 
 pub(crate) use json::json_body;
-pub(crate) use parse::{parse_body, parse_expression, parse_module_file, parse_template};
+pub(crate) use parse::{
+    is_identifier, parse_body, parse_embedded_body, parse_embedded_template, parse_expression,
+    parse_module_file, parse_template,
+};
 use seaworthy_source::Span;
 
 use crate::Value;

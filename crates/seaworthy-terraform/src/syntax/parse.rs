@@ -18,15 +18,30 @@ const TOP_LEVEL_BLOCKS: [&str; 8] =
 /// A stretch of a file as it is given to the parser.
 pub(super) struct Input<'a> {
     pub(super) text: Cow<'a, str>,
-    file: FileId,
-    start: usize,
+    place: Place<'a>,
     /// Where a `!` was put before a repeated key to make it differ, in ascending order.
     insertions: Vec<usize>,
 }
 
+#[derive(Clone, Copy)]
+enum Place<'a> {
+    File {
+        file: FileId,
+        start: usize,
+    },
+    /// In a string that a function parses, with the way from its offsets to the source.
+    Embedded(Locate<'a>),
+}
+
+type Locate<'a> = &'a dyn Fn(Range<usize>) -> Span;
+
 impl<'a> Input<'a> {
     pub(super) fn new(text: &'a str, file: FileId, start: usize) -> Self {
-        Self { text: text.into(), file, start, insertions: Vec::new() }
+        Self::at(text, Place::File { file, start })
+    }
+
+    fn at(text: &'a str, place: Place<'a>) -> Self {
+        Self { text: text.into(), place, insertions: Vec::new() }
     }
 
     fn whole(file: &'a SourceFile) -> Self {
@@ -34,8 +49,12 @@ impl<'a> Input<'a> {
     }
 
     pub(super) fn span(&self, range: Range<usize>) -> Span {
-        let in_file = |at| self.start + at - self.insertions.partition_point(|&added| added < at);
-        Span::new(self.file, in_file(range.start)..in_file(range.end))
+        let [from, to] = [range.start, range.end]
+            .map(|at| at - self.insertions.partition_point(|&added| added < at));
+        match self.place {
+            Place::File { file, start } => Span::new(file, start + from..start + to),
+            Place::Embedded(locate) => locate(from..to),
+        }
     }
 
     pub(super) fn is_insertion(&self, at: usize) -> bool {
@@ -87,6 +106,21 @@ pub(crate) fn parse_expression(file: &SourceFile) -> Result<Expression, Problem>
 
 pub(crate) fn parse_template(file: &SourceFile) -> Result<Expression, Problem> {
     Input::whole(file).template()
+}
+
+pub(crate) fn parse_embedded_body(text: &str, locate: Locate<'_>) -> Result<Body, Problem> {
+    Input::at(text, Place::Embedded(locate)).body()
+}
+
+pub(crate) fn parse_embedded_template(
+    text: &str,
+    locate: Locate<'_>,
+) -> Result<Expression, Problem> {
+    Input::at(text, Place::Embedded(locate)).template()
+}
+
+pub(crate) fn is_identifier(name: &str) -> bool {
+    hcl_edit::Ident::try_new(name).is_ok()
 }
 
 /// Parses a `.tf` file. After an error, the top-level blocks that are sound are still returned.

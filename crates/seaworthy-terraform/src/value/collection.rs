@@ -1,4 +1,4 @@
-use super::{Marks, Text, Type, Unknown, Value, compare};
+use super::{Marks, Text, Type, Unknown, Value, collapsibility, set_order};
 
 #[derive(Clone, Debug)]
 pub struct List {
@@ -18,7 +18,7 @@ impl List {
     /// A set's items are sorted, and those that are certainly the same are kept once.
     pub fn new(shape: ListShape, mut items: Vec<Value>) -> Self {
         if matches!(shape, ListShape::Set(_)) {
-            compare::arrange_as_set(&mut items);
+            set_order::arrange(&mut items);
         }
         let summary = Summary::of(items.iter().map(Value::summary));
         Self { shape, items, summary }
@@ -85,6 +85,22 @@ impl Map {
         Self { shape, entries, rest, key_holes, summary }
     }
 
+    /// Entries in the order they were assigned, where a key with a hole may be that of another.
+    pub(crate) fn assigned(shape: MapShape, mut entries: Vec<Entry>, rest: Option<Value>) -> Self {
+        let mut unchecked = entries.as_mut_slice();
+        if unchecked.iter().any(|entry| !entry.key.is_known()) {
+            while let [earlier, later @ ..] = unchecked {
+                for Entry { key, value } in &*later {
+                    if let Err(hole) = earlier.key.equals(key) {
+                        earlier.value = earlier.value.or(value, hole);
+                    }
+                }
+                unchecked = later;
+            }
+        }
+        Self::new(shape, entries, rest)
+    }
+
     pub fn shape(&self) -> &MapShape {
         &self.shape
     }
@@ -116,6 +132,17 @@ impl Map {
     /// Whether the keys sort as their spellings do, which a hole can upset.
     pub fn is_ordered(&self) -> bool {
         !self.key_holes || self.entries.len() < 2
+    }
+
+    /// A hole that may make two of the keys the same.
+    pub(crate) fn key_clash(&self) -> Option<&Unknown> {
+        let hole = self
+            .entries
+            .iter()
+            .filter(|_| self.key_holes)
+            .find_map(|entry| entry.key.first_hole())?;
+        let keys: Vec<_> = self.entries.iter().map(|entry| entry.key.clone().into()).collect();
+        collapsibility(&keys).has(Marks::COLLAPSIBLE).then_some(hole)
     }
 
     pub(crate) fn summary(&self) -> Summary {

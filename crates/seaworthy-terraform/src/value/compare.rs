@@ -1,8 +1,6 @@
-//! Equality in the presence of unknowns, and the order of sets.
+//! Equality in the presence of unknowns.
 
-use std::cmp::Ordering;
-
-use super::{Kind, List, Map, Marks, Refinement, Unknown, Value};
+use super::{Kind, List, Map, Marks, Refinement, Type, Unknown, Value};
 
 /// Comparing more pairs than this would take too long.
 const MAX_COMPARISONS: usize = 1 << 20;
@@ -61,7 +59,8 @@ impl Value {
         other: &Self,
         members_equal: Result<bool, &'a Unknown>,
     ) -> Result<bool, &'a Unknown> {
-        members_equal.map(|equal| equal && self.type_of().matches(&other.type_of()))
+        let same = if self.is_known() && other.is_known() { Type::is } else { Type::matches };
+        members_equal.map(|equal| equal && same(&self.type_of(), &other.type_of()))
     }
 }
 
@@ -121,45 +120,5 @@ pub(crate) fn collapsibility(items: &[Value]) -> Marks {
         Marks::NONE
     } else {
         Marks::UNORDERED | Marks::COLLAPSIBLE
-    }
-}
-
-pub(super) fn arrange_as_set(items: &mut Vec<Value>) {
-    items.sort_by(set_order);
-    items.dedup_by(|later, earlier| {
-        let same = matches!(later.equals(earlier), Ok(true));
-        if same {
-            earlier.marks = earlier.marks | later.deep_marks();
-        }
-        same
-    });
-}
-
-fn set_order(first: &Value, second: &Value) -> Ordering {
-    let rank = |value: &Value| match value.kind {
-        Kind::Bool(_) => 0,
-        Kind::Number(_) => 1,
-        Kind::String(_) => 2,
-        Kind::List(_) => 3,
-        Kind::Map(_) => 4,
-        Kind::Handle(_) | Kind::Unknown(_) => 5,
-        Kind::Null(_) => 6,
-    };
-    match (&first.kind, &second.kind) {
-        (Kind::Bool(a), Kind::Bool(b)) => a.cmp(b),
-        (Kind::Number(a), Kind::Number(b)) => a.cmp(b),
-        (Kind::String(a), Kind::String(b)) => a.cmp(b),
-        (Kind::List(a), Kind::List(b)) => (a.items().iter().zip(b.items()))
-            .map(|(a, b)| set_order(a, b))
-            .find(|order| order.is_ne())
-            .unwrap_or_else(|| a.items().len().cmp(&b.items().len())),
-        (Kind::Map(a), Kind::Map(b)) => (a.entries().iter().zip(b.entries()))
-            .map(|(a, b)| a.key.cmp(&b.key).then_with(|| set_order(&a.value, &b.value)))
-            .find(|order| order.is_ne())
-            .unwrap_or_else(|| a.entries().len().cmp(&b.entries().len())),
-        _ => {
-            let identity = |value: &Value| value.as_unknown().map(Unknown::identity);
-            (rank(first), identity(first)).cmp(&(rank(second), identity(second)))
-        }
     }
 }

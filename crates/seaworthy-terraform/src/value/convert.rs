@@ -5,7 +5,8 @@ use std::fmt;
 use seaworthy_source::Span;
 
 use super::{
-    AttributeType, Entry, Handle, Kind, List, Map, MapShape, Number, Refinement, Text, Type, Value,
+    AttributeType, Entry, Handle, Kind, List, ListShape, Map, MapShape, Number, Refinement, Text,
+    Type, Value,
 };
 
 /// Reads what a [`Handle`] stands for.
@@ -64,7 +65,8 @@ impl Converter<'_> {
             }
             (Kind::List(list), Type::Set(element)) => {
                 let (element, items) = self.elements(value, list.items().iter(), element)?;
-                Value::set(element, items)
+                let whole = Value { marks: value.marks.inherited(), ..value.clone() };
+                return Ok(whole.replaced_by(Value::set(element, items)));
             }
             (Kind::List(list), Type::Tuple(types)) => self.tuple(value, list, types)?,
             (Kind::Map(map), Type::Map(element)) => self.map(value, map, element)?,
@@ -101,15 +103,18 @@ impl Converter<'_> {
         element: &Type,
     ) -> Result<(Type, Vec<Value>), Mismatch> {
         let items = items.map(|item| self.convert(item, element)).collect::<Result<Vec<_>, _>>()?;
+        if items.is_empty()
+            && matches!(element, Type::Any)
+            && let Type::List(own) | Type::Set(own) | Type::Map(own) = whole.type_of()
+        {
+            return Ok((Type::clone(&own), items));
+        }
         if items.is_empty() || !element.is_open() {
             return Ok((element.clone(), items));
         }
         let types: Vec<_> = items.iter().map(Value::type_of).collect();
         match Type::unify(&types.iter().collect::<Vec<_>>()) {
-            // A resource would lose the attributes that the other items lack.
-            _ if items.iter().any(|item| matches!(item.kind, Kind::Handle(_))) => {
-                Ok((Type::Any, items))
-            }
+            _ if items.iter().any(Value::has_open_object) => Ok((Type::Any, items)),
             Some(common) => {
                 let items = items.iter().map(|item| self.convert(item, &common));
                 let items = items.collect::<Result<_, _>>()?;
@@ -120,7 +125,7 @@ impl Converter<'_> {
     }
 
     fn tuple(self, whole: &Value, list: &List, types: &[Type]) -> Result<Value, Mismatch> {
-        if list.items().len() != types.len() || list.is_set() {
+        if list.items().len() != types.len() || !matches!(list.shape(), ListShape::Tuple) {
             return Err(Mismatch::new(whole, format!("a tuple of {} is required", types.len())));
         }
         let items = list.items().iter().zip(types).map(|(item, of)| self.convert(item, of));

@@ -7,6 +7,7 @@ mod convert;
 mod document;
 mod number;
 mod origin;
+mod set_order;
 mod text;
 mod types;
 mod unknown;
@@ -79,7 +80,8 @@ impl Value {
         let set = List::new(ListShape::Set(element), items);
         let unordered = set.items().len() > 1 && !set.summary().known;
         let order = if unordered { Marks::UNORDERED } else { Marks::NONE };
-        let marks = order | collapsibility(set.items());
+        // The order and the number of its items tell of each of them.
+        let marks = order | collapsibility(set.items()) | set.summary().marks.secrecy();
         Self::from(set).marked(marks)
     }
 
@@ -167,6 +169,42 @@ impl Value {
                 .find_map(|entry| entry.key.first_hole().or_else(|| entry.value.first_unknown()))
                 .or_else(|| map.rest()?.first_unknown()),
             Kind::Null(_) | Kind::Bool(_) | Kind::Number(_) => None,
+        }
+    }
+
+    /// This value or `other`, when `by` decides which.
+    pub(crate) fn or(&self, other: &Self, by: &Unknown) -> Self {
+        let marks = (self.deep_marks() | other.deep_marks()).inherited();
+        if matches!(self.equals(other), Ok(true)) {
+            return self.clone().marked(marks);
+        }
+        let either = by.derive((self, other)).refined(self.refinement().min(other.refinement()));
+        let is_string = self.as_text().and(other.as_text()).is_some();
+        if is_string { Self::from(Text::hole(either)) } else { either.into() }.marked(marks)
+    }
+
+    /// What an unknown that may turn out to be this value can still claim.
+    fn refinement(&self) -> Refinement {
+        match &self.kind {
+            Kind::Null(_) => Refinement::Nothing,
+            Kind::Unknown(unknown) if !unknown.is(Refinement::NotNull) => Refinement::Nothing,
+            Kind::String(text) if matches!(text.is_empty(), Ok(false)) => Refinement::NotEmpty,
+            _ => Refinement::NotNull,
+        }
+    }
+
+    /// Whether an object in it may have attributes that its type does not list. Converting it to
+    /// a type in common with other values would lose those.
+    pub(crate) fn has_open_object(&self) -> bool {
+        match &self.kind {
+            _ if self.is_known() => false,
+            Kind::Handle(_) => true,
+            Kind::List(list) => list.items().iter().any(Self::has_open_object),
+            Kind::Map(map) => {
+                map.rest().is_some()
+                    || map.entries().iter().any(|entry| entry.value.has_open_object())
+            }
+            _ => false,
         }
     }
 

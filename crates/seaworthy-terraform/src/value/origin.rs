@@ -70,6 +70,11 @@ impl Marks {
         self.without(Self::UNORDERED | Self::COLLAPSIBLE)
     }
 
+    /// [`Marks::SENSITIVE`], if it is among them.
+    pub(crate) fn secrecy(self) -> Self {
+        Self(self.0 & Self::SENSITIVE.0)
+    }
+
     /// The marks that tell how a list is arranged, and pass to a list made of its items.
     pub fn arrangement(self) -> Self {
         self.without(self.inherited())

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use seaworthy_source::Span;
+use unicode_normalization::UnicodeNormalization;
 
 use super::{Refinement, Unknown, Value};
 
@@ -29,6 +30,7 @@ struct Detail {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Format {
     Base64,
+    GzipBase64,
     Json,
     Yaml,
 }
@@ -191,6 +193,11 @@ impl Text {
         self.decoded(Format::Base64)?.as_text()
     }
 
+    /// The text that `base64gzip` made this one from.
+    pub fn gzip_base64_of(&self) -> Option<&Self> {
+        self.decoded(Format::GzipBase64)?.as_text()
+    }
+
     /// The value that `jsonencode` or `yamlencode` made this text from, unknowns and all.
     pub fn document_of(&self) -> Option<&Value> {
         self.decoded(Format::Json).or_else(|| self.decoded(Format::Yaml))
@@ -287,10 +294,36 @@ impl TextBuilder {
     }
 
     pub fn finish(self) -> Text {
+        if is_normal(&self.spelling) { self.into_text() } else { self.normalised().into_text() }
+    }
+
+    /// Characters may combine across segments, so each run of them becomes one.
+    fn normalised(&self) -> Self {
+        let (mut normal, mut start) = (Self::default(), 0);
+        for run in self.detail.parts.chunk_by(|a, b| a.hole.is_none() && b.hole.is_none()) {
+            let (Some(first), Some(last)) = (run.first(), run.last()) else { continue };
+            match &first.hole {
+                Some(hole) => normal.push_hole(hole.clone(), first.span),
+                None => normal.push_str(
+                    &self.spelling[start..last.end].nfc().collect::<String>(),
+                    first.span,
+                ),
+            }
+            start = last.end;
+        }
+        normal
+    }
+
+    fn into_text(self) -> Text {
         let telling =
             self.detail.parts.iter().any(|part| part.hole.is_some() || part.span.is_some());
         Text { spelling: self.spelling.into(), detail: telling.then(|| Arc::new(self.detail)) }
     }
+}
+
+/// Terraform keeps every string in Unicode's composed form.
+fn is_normal(text: &str) -> bool {
+    text.is_ascii() || unicode_normalization::is_nfc(text)
 }
 
 /// For people: a hole is shown as `?`.
@@ -305,6 +338,8 @@ impl fmt::Display for Text {
 
 impl From<Arc<str>> for Text {
     fn from(spelling: Arc<str>) -> Self {
+        let spelling =
+            if is_normal(&spelling) { spelling } else { spelling.nfc().collect::<String>().into() };
         Self { spelling, detail: None }
     }
 }

@@ -1,0 +1,48 @@
+//! Templates that are kept in a file or a string.
+
+use super::places::Places;
+use super::{Answer, Call, Function, Marking, Order, Stop, files, maps};
+use crate::eval::Error;
+use crate::syntax::{self, Expression};
+use crate::{Marks, Value};
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    Function::new("templatefile", 2..=2, templatefile)
+        .marking(Marking::Shallow)
+        .order(Order::Arguments),
+    Function::new("templatestring", 2..=2, templatestring)
+        .marking(Marking::Shallow)
+        .order(Order::Arguments),
+];
+
+fn templatefile(call: &Call<'_>) -> Answer {
+    let template = call.evaluator.loader().template(&*files::load(call)?);
+    let template = template
+        .map_err(|bad| Stop::Error(Error::new(bad.span().unwrap_or(call.span), bad.message)))?;
+    render(call, &template)
+}
+
+fn templatestring(call: &Call<'_>) -> Answer {
+    let text = call.text(0)?;
+    let places = Places::of(call, &text);
+    let template = syntax::parse_embedded_template(text.known()?, &|part| places.span(part));
+    let rendered = render(call, &template.map_err(|bad| Stop::invalid(bad.message))?)?;
+    Ok(rendered.replaced_by(call.text_of(&rendered)?))
+}
+
+fn render(call: &Call<'_>, template: &Expression) -> Answer {
+    let given = call.argument(1);
+    let map = call.map_of(given)?;
+    let variables = maps::all_entries(&map)?.iter().map(|entry| {
+        let name = entry.key.known()?;
+        if !syntax::is_identifier(name) {
+            return Err(Stop::invalid(format!("`{name}` cannot be the name of a variable")));
+        }
+        Ok((name, given.member(&entry.value)))
+    });
+    let variables: Vec<(_, Value)> = variables.collect::<Answer<_>>()?;
+    call.evaluator.render_with(template, variables, call.context).map_err(|error| {
+        let secret = call.argument(0).marks.has(Marks::SENSITIVE);
+        if secret && !error.uncatchable { Stop::Invalid(error.message) } else { Stop::Error(error) }
+    })
+}
