@@ -1,0 +1,1 @@
+output "folder" { value = path.module }

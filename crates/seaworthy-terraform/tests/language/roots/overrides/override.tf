@@ -1,0 +1,2 @@
+locals { replaced = "last" }
+output "replaced" { value = "last" }

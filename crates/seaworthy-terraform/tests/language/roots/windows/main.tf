@@ -1,0 +1,12 @@
+﻿variable "name" {}
+
+output "text" {
+  value = <<-E
+    one
+      ${var.name}
+
+    %{ if true ~}
+    two
+    %{ endif ~}
+  E
+}

@@ -1,0 +1,3 @@
+pools:
+  - size: 3
+    spot: yes

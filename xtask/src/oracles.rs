@@ -1,0 +1,100 @@
+//! Finds or installs the real programs that judge seaworthy, and keeps them off the network.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+use tempfile::TempDir;
+
+use crate::workspace;
+
+/// Names a folder of programs that is searched before `PATH`.
+const FOLDER_VARIABLE: &str = "SEAWORTHY_ORACLES";
+
+#[derive(Clone, Copy)]
+pub(crate) struct Oracle {
+    pub(crate) program: &'static str,
+    /// The conda-forge package, at the version whose answers are recorded.
+    package: &'static str,
+}
+
+pub(crate) const TERRAFORM: Oracle = Oracle { program: "terraform", package: "terraform=1.15" };
+pub(crate) const OPENTOFU: Oracle = Oracle { program: "tofu", package: "opentofu=1.11" };
+
+impl Oracle {
+    /// The program's path. It is installed under `target/oracles` when it is nowhere else.
+    pub(crate) fn locate(self) -> Result<PathBuf> {
+        let prefix = workspace::path("target/oracles");
+        if let Some(found) = self.find(&prefix) {
+            return Ok(found);
+        }
+        eprintln!("installing {}", self.package);
+        let mut micromamba = Command::new("micromamba");
+        micromamba.arg(if prefix.join("conda-meta").is_dir() { "install" } else { "create" });
+        micromamba.args(["-y", "-c", "conda-forge", self.package, "-p"]).arg(&prefix);
+        workspace::output(&mut micromamba).with_context(|| {
+            format!(
+                "{} is needed: put it on PATH or in ${FOLDER_VARIABLE}, or install micromamba",
+                self.program
+            )
+        })?;
+        self.find(&prefix)
+            .with_context(|| format!("{} does not hold {}", self.package, self.program))
+    }
+
+    fn find(self, prefix: &Path) -> Option<PathBuf> {
+        let search_path = env::var_os("PATH").unwrap_or_default();
+        let named = env::var_os(FOLDER_VARIABLE).map(PathBuf::from);
+        let folders =
+            named.into_iter().chain(env::split_paths(&search_path)).chain([prefix.join("bin")]);
+        let file = format!("{}{}", self.program, env::consts::EXE_SUFFIX);
+        let found = folders.map(|folder| folder.join(&file)).find(|path| path.is_file())?;
+        std::path::absolute(found).ok()
+    }
+}
+
+/// A scratch copy of a root, in which Terraform or OpenTofu runs with nothing to call home to.
+pub(crate) struct Sandbox {
+    program: PathBuf,
+    scratch: TempDir,
+}
+
+impl Sandbox {
+    pub(crate) fn new(oracle: Oracle, root: &Path) -> Result<Self> {
+        ensure!(root.is_dir(), "{} is not a folder", root.display());
+        let sandbox = Self { program: oracle.locate()?, scratch: tempfile::tempdir()? };
+        workspace::copy_folder(root, &sandbox.root())?;
+        fs::create_dir(sandbox.mirror())?;
+        let mirror = serde_json::to_string(&sandbox.mirror())?;
+        let settings =
+            format!("provider_installation {{\n  filesystem_mirror {{ path = {mirror} }}\n}}\n");
+        fs::write(sandbox.settings(), settings)?;
+        Ok(sandbox)
+    }
+
+    pub(crate) fn root(&self) -> PathBuf {
+        self.scratch.path().join("root")
+    }
+
+    /// The only place that providers are installed from. It starts empty.
+    pub(crate) fn mirror(&self) -> PathBuf {
+        self.scratch.path().join("providers")
+    }
+
+    pub(crate) fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(&self.program);
+        for (name, _) in
+            env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("TF_"))
+        {
+            command.env_remove(name);
+        }
+        command.env("CHECKPOINT_DISABLE", "1").env("TF_CLI_CONFIG_FILE", self.settings());
+        command.current_dir(self.root()).args(arguments).stdin(Stdio::null());
+        command
+    }
+
+    fn settings(&self) -> PathBuf {
+        self.scratch.path().join("settings.tfrc")
+    }
+}
