@@ -10,7 +10,7 @@ use super::memo::{Role, Slot};
 use super::scope::Scope;
 use super::{Context, Evaluator, Instance, Outcome};
 use crate::config::Declaration;
-use crate::syntax::{Block, Expression, Name};
+use crate::syntax::{Block, Expression, Name, is_identifier};
 use crate::value::Objects;
 use crate::{
     Cause, Entry, Handle, Kind, List, Map, MapShape, Marks, Mode, Refinement, Text, Unknown, Value,
@@ -236,7 +236,7 @@ impl Evaluator {
 impl Objects for Evaluator {
     fn attribute_of(&self, handle: &Handle, name: &str) -> Option<Value> {
         match self.object(handle.index) {
-            Object::Block(instance) => Some(self.attribute(&instance, name)),
+            Object::Block(instance) => is_identifier(name).then(|| self.attribute(&instance, name)),
             Object::Module(scope) => self.output(&scope, name).or_else(|| {
                 let cause = scope.module.incomplete.clone()?;
                 Some(self.unknown((&handle.whole, name), cause, None).into())

@@ -8,14 +8,14 @@ const MAX_MILLIONS_OF_STEPS: usize = 10;
 
 /// Ends an evaluation that takes no memory and would not end, such as loops within loops.
 #[derive(Default)]
-pub(super) struct Budget {
+pub(crate) struct Budget {
     steps: Cell<usize>,
     /// Every later failure is put here too, so that there is one problem to report.
     exhausted_at: OnceCell<Span>,
 }
 
 impl Budget {
-    pub(super) fn spend(&self, steps: usize, span: Span) -> Outcome<()> {
+    pub(crate) fn spend(&self, steps: usize, span: Span) -> Outcome<()> {
         self.steps.set(self.steps.get().saturating_add(steps));
         if self.steps.get() <= MAX_MILLIONS_OF_STEPS * 1_000_000 {
             return Ok(());

@@ -87,7 +87,7 @@ pub struct Evaluator {
     /// Counts the operations on unknowns that might have failed on their real values.
     doubts: Cell<usize>,
     fresh_identities: Cell<usize>,
-    budget: Budget,
+    pub(crate) budget: Budget,
 }
 
 impl Evaluator {

@@ -73,14 +73,19 @@ impl Evaluator {
             return Err(Error::new(span, message).caused_by(owner.marks | key.marks));
         };
         let certain = match &owner.kind {
-            Kind::Map(map) => map.get(name.spelling()).is_some(),
+            Kind::Map(map) => {
+                let in_resource =
+                    map.rest().is_some_and(|rest| matches!(rest.kind, Kind::Handle(_)));
+                map.get(name.spelling()).is_some() || (in_resource && name.is_known())
+            }
             Kind::Handle(_) => name.is_known(),
             _ => false,
         };
         Ok(match member.as_unknown() {
             Some(unknown) if !certain => {
                 let hidden = owner.deep_marks().inherited();
-                member.replaced_by(self.doubt(unknown.clone())).marked(hidden)
+                self.doubt(unknown.clone());
+                member.marked(hidden)
             }
             _ => member,
         })

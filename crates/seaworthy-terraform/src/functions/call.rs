@@ -9,6 +9,8 @@ use crate::{
     Value,
 };
 
+const COMPARISONS_PER_STEP: usize = 16;
+
 pub(super) type Answer<T = Value> = Result<T, Stop>;
 
 /// Why a function has no value to give.
@@ -159,6 +161,12 @@ impl<'a> Call<'a> {
             return Err(Stop::Error(Error::too_large(self.span)));
         }
         Ok(())
+    }
+
+    /// Stops before each of `these` is compared with each of `those`, if that takes too long.
+    pub(super) fn time_for_pairs(&self, these: usize, those: usize) -> Answer<()> {
+        let steps = these.saturating_mul(those) / COMPARISONS_PER_STEP;
+        self.evaluator.budget.spend(steps, self.span).map_err(Stop::Error)
     }
 
     pub(super) fn finite(&self, result: Option<Number>) -> Answer<Number> {

@@ -64,7 +64,8 @@ fn distinct(call: &Call<'_>) -> Answer {
     let (mut seen, mut marks) = (FxHashSet::default(), call.argument(0).marks);
     items.retain(|item| {
         let first = seen.insert(Same(item.clone()));
-        marks = marks | if first { Marks::NONE } else { item.deep_marks().inherited() };
+        // Dropping an item tells that it equals another.
+        marks = marks | if first { Marks::NONE } else { call.argument(0).deep_marks().inherited() };
         first
     });
     let marks = marks.without(Marks::COLLAPSIBLE) | collapsibility(&items);
@@ -114,6 +115,7 @@ fn matchkeys(call: &Call<'_>) -> Answer {
     if keys.len() != values.len() {
         return Err(Stop::invalid("there must be as many keys as values"));
     }
+    call.time_for_pairs(keys.len(), wanted.len())?;
     let mut matching = Vec::new();
     for (key, value) in keys.iter().zip(values) {
         if any(wanted.iter().map(|each| each.equals(key)))? {

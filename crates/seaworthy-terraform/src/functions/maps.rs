@@ -97,11 +97,23 @@ fn merge(call: &Call<'_>) -> Answer {
         call.room_for(entries.len(), size_of::<Entry>())?;
     }
     let given = entries.len();
-    let merged = Map::assigned(merged_shape(call.arguments), entries, rest);
+    let merged = assigned(call, merged_shape(call.arguments), entries, rest)?;
     if call.spread_marks.has(Marks::UNORDERED) && all_entries(&merged)?.len() < given {
         return Err(call.unknown_order());
     }
     Ok(merged.into())
+}
+
+fn assigned(
+    call: &Call<'_>,
+    shape: MapShape,
+    entries: Vec<Entry>,
+    rest: Option<Value>,
+) -> Answer<Map> {
+    if entries.iter().any(|entry| !entry.key.is_known()) {
+        call.time_for_pairs(entries.len(), entries.len())?;
+    }
+    Ok(Map::assigned(shape, entries, rest))
 }
 
 /// Maps of one type merge into such a map, and anything else into an object.
@@ -145,6 +157,6 @@ fn zipmap(call: &Call<'_>) -> Answer {
     }
     let entries =
         keys.iter().zip(values).map(|(key, value)| Ok(Entry::new(call.text_of(key)?, value)));
-    let map = Map::assigned(shape, entries.collect::<Answer<_>>()?, None);
+    let map = assigned(call, shape, entries.collect::<Answer<_>>()?, None)?;
     Ok(Value::from(map).marked(keys.iter().map(|key| key.marks).collect()))
 }

@@ -230,12 +230,8 @@ fn conclude(call: &Call<'_>, marking: Marking, answer: Answer) -> Outcome {
         }),
         Err(Stop::Unknown(unknown)) => {
             let result = unknown.derive((call.name, call.arguments));
-            let certain = if MAY_GIVE_NULL.contains(&call.name) || !BY_NAME.contains_key(call.name)
-            {
-                Refinement::Nothing
-            } else {
-                Refinement::NotNull
-            };
+            let never_null = BY_NAME.contains_key(call.name) && !MAY_GIVE_NULL.contains(&call.name);
+            let certain = if never_null { Refinement::NotNull } else { Refinement::Nothing };
             call.evaluator.doubt(result.refined(certain)).marked(deep)
         }
         Err(Stop::Invalid(_)) if deep.has(Marks::SENSITIVE) => {

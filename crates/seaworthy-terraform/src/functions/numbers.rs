@@ -1,6 +1,6 @@
 //! Functions on numbers.
 
-use num_bigint::BigInt;
+use num_bigint::{BigInt, Sign};
 
 use super::call::items_of;
 use super::{Answer, Call, Function, MANY, Order, Stop};
@@ -63,8 +63,7 @@ fn parseint(call: &Call<'_>) -> Answer {
     if unsigned.len() > MAX_PARSED_DIGITS {
         return call.finite(None).map(Value::from);
     }
-    let sign =
-        if written.starts_with('-') { num_bigint::Sign::Minus } else { num_bigint::Sign::Plus };
+    let sign = if written.starts_with('-') { Sign::Minus } else { Sign::Plus };
     let digits = unsigned.bytes().map(digit).collect::<Option<Vec<_>>>();
     let integer = digits
         .filter(|digits| !digits.is_empty())

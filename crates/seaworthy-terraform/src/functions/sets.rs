@@ -37,6 +37,7 @@ fn filtered(call: &Call<'_>, shared: bool) -> Answer {
     let mut sets = sets.into_iter();
     let mut kept = sets.next().unwrap_or_default();
     for other in sets {
+        call.time_for_pairs(kept.len(), other.len())?;
         for item in std::mem::take(&mut kept) {
             if any(other.iter().map(|each| each.equals(&item)))? == shared {
                 kept.push(item);

@@ -32,7 +32,7 @@ fn test(call: &Call<'_>, holds: for<'a> fn(&'a Text, &'a Text) -> Verdict<'a>) -
 }
 
 fn indent(call: &Call<'_>) -> Answer {
-    let (width, text) = (call.count(0)?, call.text(1)?);
+    let (width, text) = (call.count(0)?, call.located_text(1)?);
     call.room_for(text.spelling().matches('\n').count().max(1), width)?;
     let line_break = format!("\n{}", " ".repeat(width));
     let hole = |hole: &Unknown| {
@@ -63,7 +63,7 @@ fn join(call: &Call<'_>) -> Answer {
 }
 
 fn recased(call: &Call<'_>, recase: fn(char) -> char) -> Answer {
-    let text = call.text(0)?;
+    let text = call.located_text(0)?;
     Ok(text
         .rewritten(|known| known.chars().map(recase).collect(), |hole| hole.respelled(call.name))
         .into())
@@ -98,7 +98,7 @@ fn title(call: &Call<'_>) -> Answer {
 }
 
 fn split(call: &Call<'_>) -> Answer {
-    let (separator, text) = (call.string(0)?, call.text(1)?);
+    let (separator, text) = (call.string(0)?, call.located_text(1)?);
     if separator.is_empty() {
         let known = text.known()?;
         call.room_for(known.len(), size_of::<Value>())?;
@@ -113,7 +113,7 @@ fn strrev(call: &Call<'_>) -> Answer {
 }
 
 fn substr(call: &Call<'_>) -> Answer {
-    let (text, offset, length) = (call.text(0)?, call.integer(1)?, call.integer(2)?);
+    let (text, offset, length) = (call.located_text(0)?, call.integer(1)?, call.integer(2)?);
     let known = text.known_prefix();
     let starts = || known.grapheme_indices(true).map(|(at, _)| at);
     let skipped = usize::try_from(offset).unwrap_or_else(|_| {
@@ -159,7 +159,7 @@ fn trimmed(
     unwanted: impl Fn(char) -> bool,
     spared: Option<Refinement>,
 ) -> Answer {
-    let text = call.text(0)?;
+    let text = call.located_text(0)?;
     let (prefix, suffix) = (text.known_prefix(), text.known_suffix());
     let kept_prefix = prefix.trim_start_matches(|each| ends == Ends::Both && unwanted(each));
     let kept_suffix = suffix.trim_end_matches(&unwanted);
@@ -175,13 +175,13 @@ fn trimmed(
 }
 
 fn trimprefix(call: &Call<'_>) -> Answer {
-    let (text, prefix) = (call.text(0)?, call.text(1)?);
+    let (text, prefix) = (call.located_text(0)?, call.text(1)?);
     let start = if matching::starts_with(&text, &prefix)? { prefix.spelling().len() } else { 0 };
     Ok(text.slice(start..text.spelling().len()).into())
 }
 
 fn trimsuffix(call: &Call<'_>) -> Answer {
-    let (text, suffix) = (call.text(0)?, call.text(1)?);
+    let (text, suffix) = (call.located_text(0)?, call.text(1)?);
     let cut = if matching::ends_with(&text, &suffix)? { suffix.spelling().len() } else { 0 };
     Ok(text.slice(0..text.spelling().len() - cut).into())
 }
