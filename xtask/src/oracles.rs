@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
-use tempfile::TempDir;
+use tempfile::{NamedTempFile, TempDir};
 
 use crate::workspace;
 
@@ -14,33 +14,34 @@ const FOLDER_VARIABLE: &str = "SEAWORTHY_ORACLES";
 
 #[derive(Clone, Copy)]
 pub(crate) struct Oracle {
-    pub(crate) program: &'static str,
-    /// The conda-forge package, at the version whose answers are recorded.
+    program: &'static str,
+    /// Its name on conda-forge.
     package: &'static str,
+    /// The major and minor version whose answers are recorded.
+    version: &'static str,
 }
 
-pub(crate) const TERRAFORM: Oracle = Oracle { program: "terraform", package: "terraform=1.15" };
-pub(crate) const OPENTOFU: Oracle = Oracle { program: "tofu", package: "opentofu=1.11" };
+pub(crate) const TERRAFORM: Oracle =
+    Oracle { program: "terraform", package: "terraform", version: "1.15" };
+pub(crate) const OPENTOFU: Oracle =
+    Oracle { program: "tofu", package: "opentofu", version: "1.11" };
 
 impl Oracle {
-    /// The program's path. It is installed under `target/oracles` when it is nowhere else.
+    /// The program's path. It is installed under `target/oracles` when that version is nowhere else.
     pub(crate) fn locate(self) -> Result<PathBuf> {
         let prefix = workspace::path("target/oracles");
         if let Some(found) = self.find(&prefix) {
             return Ok(found);
         }
-        eprintln!("installing {}", self.package);
+        let package = format!("{}={}", self.package, self.version);
+        eprintln!("installing {package}");
         let mut micromamba = Command::new("micromamba");
         micromamba.arg(if prefix.join("conda-meta").is_dir() { "install" } else { "create" });
-        micromamba.args(["-y", "-c", "conda-forge", self.package, "-p"]).arg(&prefix);
+        micromamba.args(["-y", "-c", "conda-forge", &package, "-p"]).arg(&prefix);
         workspace::output(&mut micromamba).with_context(|| {
-            format!(
-                "{} is needed: put it on PATH or in ${FOLDER_VARIABLE}, or install micromamba",
-                self.program
-            )
+            format!("{package} is needed: put it on PATH or in ${FOLDER_VARIABLE}, or install micromamba")
         })?;
-        self.find(&prefix)
-            .with_context(|| format!("{} does not hold {}", self.package, self.program))
+        self.find(&prefix).with_context(|| format!("{package} does not hold {}", self.program))
     }
 
     fn find(self, prefix: &Path) -> Option<PathBuf> {
@@ -49,9 +50,27 @@ impl Oracle {
         let folders =
             named.into_iter().chain(env::split_paths(&search_path)).chain([prefix.join("bin")]);
         let file = format!("{}{}", self.program, env::consts::EXE_SUFFIX);
-        let found = folders.map(|folder| folder.join(&file)).find(|path| path.is_file())?;
-        std::path::absolute(found).ok()
+        let mut candidates =
+            folders.filter_map(|folder| std::path::absolute(folder.join(&file)).ok());
+        candidates.find(|path| {
+            Self::version_of(path).is_ok_and(|said| said.contains(&format!(" v{}.", self.version)))
+        })
     }
+
+    fn version_of(program: &Path) -> Result<String> {
+        let no_settings = NamedTempFile::new()?;
+        workspace::output(offline(program, no_settings.path()).arg("version"))
+    }
+}
+
+/// A command that checks for no update, and takes no setting from the user's environment.
+fn offline(program: &Path, settings: &Path) -> Command {
+    let mut command = Command::new(program);
+    for (name, _) in env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("TF_")) {
+        command.env_remove(name);
+    }
+    command.env("CHECKPOINT_DISABLE", "1").env("TF_CLI_CONFIG_FILE", settings).stdin(Stdio::null());
+    command
 }
 
 /// A scratch copy of a root, in which Terraform or OpenTofu runs with nothing to call home to.
@@ -83,14 +102,8 @@ impl Sandbox {
     }
 
     pub(crate) fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(&self.program);
-        for (name, _) in
-            env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("TF_"))
-        {
-            command.env_remove(name);
-        }
-        command.env("CHECKPOINT_DISABLE", "1").env("TF_CLI_CONFIG_FILE", self.settings());
-        command.current_dir(self.root()).args(arguments).stdin(Stdio::null());
+        let mut command = offline(&self.program, &self.settings());
+        command.current_dir(self.root()).args(arguments);
         command
     }
 
