@@ -163,9 +163,9 @@ impl<'a> Call<'a> {
         Ok(())
     }
 
-    /// Stops before each of `these` is compared with each of `those`, if that takes too long.
-    pub(super) fn time_for_pairs(&self, these: usize, those: usize) -> Answer<()> {
-        let steps = these.saturating_mul(those) / COMPARISONS_PER_STEP;
+    /// Stops before `left` items are each compared with `right` others, if that takes too long.
+    pub(super) fn time_for_pairs(&self, left: usize, right: usize) -> Answer<()> {
+        let steps = left.saturating_mul(right) / COMPARISONS_PER_STEP;
         self.evaluator.budget.spend(steps, self.span).map_err(Stop::Error)
     }
 

@@ -100,7 +100,7 @@ impl Providers for Cloud {
         let mut id = TextBuilder::default();
         match (resource.kind(), name) {
             ("cloud_thing", "id") => {
-                id.push_hole(resource.computed(name).refined(Refinement::Allocated), None)
+                id.push_hole(resource.computed(name).refined(Refinement::Allocated), None);
             }
             ("cloud_group", "id") => {
                 id.push_str("/subscriptions/", None);
