@@ -32,6 +32,8 @@ pub struct Deployment {
     pub stage: Option<usize>,
     pub variable_files: Vec<String>,
     pub workspace: Option<String>,
+    /// The major version of each provider that the model was read from.
+    pub providers: Vec<(&'static str, u64)>,
     /// It lies in the paths that were asked for; others are only looked into.
     pub checked: bool,
     /// Why it may declare more than was seen.

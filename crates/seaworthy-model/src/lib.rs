@@ -13,6 +13,7 @@ mod gap;
 mod network;
 mod pool;
 pub mod range;
+mod report;
 pub mod stage;
 mod words;
 
@@ -26,4 +27,5 @@ pub use gap::{Gap, Need};
 pub use network::{Connected, Network, Peering, Provenance, Subnet, Zone};
 pub use pool::{Allocation, Pool, Surge};
 pub use range::Range;
+pub use report::{AbsentModule, Report};
 pub use words::{counted, listed};

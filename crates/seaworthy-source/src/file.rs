@@ -50,9 +50,10 @@ impl SourceFile {
         Position { line, column: self.text[start..offset].chars().count() + 1 }
     }
 
-    /// The line that holds `offset`, without its line ending.
-    pub fn line_around(&self, offset: usize) -> Range<usize> {
-        let start = self.line_starts()[self.position(offset).line - 1];
+    /// A line, counted from one, without its ending.
+    pub fn line(&self, number: usize) -> Range<usize> {
+        let start =
+            self.line_starts().get(number.saturating_sub(1)).map_or(self.text.len(), |at| *at);
         start..start + self.text[start..].lines().next().map_or(0, str::len)
     }
 
@@ -84,7 +85,7 @@ mod tests {
     fn columns_count_characters_and_lines_drop_their_ending() {
         let file = SourceFile::new(FileId(0), "a".into(), "one\r\n東京 two\r\n".into());
         assert_eq!(file.position(12), Position { line: 2, column: 4 });
-        assert_eq!(&file.text()[file.line_around(12)], "東京 two");
+        assert_eq!(&file.text()[file.line(2)], "東京 two");
         assert_eq!(file.position(999), Position { line: 3, column: 1 });
     }
 }

@@ -129,14 +129,23 @@ impl Sources {
         if let Some(id) = loaded {
             return Ok(self.file(id));
         }
-        let text = decode(self.bytes(&path)?)?;
+        Ok(self.keep(decode(self.bytes(&path)?)?, path))
+    }
+
+    /// Keeps a file only if it is text that `wanted` accepts.
+    pub fn load_if(&self, path: &Path, wanted: impl Fn(&str) -> bool) -> Option<Arc<SourceFile>> {
+        let text = decode(self.bytes(path).ok()?).ok().filter(|text| wanted(text))?;
+        Some(self.keep(text, self.absolute(path)))
+    }
+
+    fn keep(&self, text: String, path: PathBuf) -> Arc<SourceFile> {
         let mut state = self.write();
         if let Some(id) = state.by_path.get(&path) {
-            return Ok(Arc::clone(&state.files[id.0]));
+            return Arc::clone(&state.files[id.0]);
         }
         let file = state.push(path.clone(), text);
         state.by_path.insert(path, file.id());
-        Ok(file)
+        file
     }
 
     /// Reads a stream, such as standard input, under a label.

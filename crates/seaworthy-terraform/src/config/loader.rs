@@ -3,7 +3,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 use seaworthy_source::document::parse_json;
-use seaworthy_source::{Problem, SourceFile, Sources, paths};
+use seaworthy_source::{Problem, ReadError, SourceFile, Sources, paths};
 
 use super::{Module, VariableFile, overrides};
 use crate::Cause;
@@ -62,6 +62,25 @@ impl Loader {
         })
     }
 
+    /// The module that a local `source` names, or the end of a sentence on why there is none.
+    pub fn called_module(&self, folder: &Path) -> Result<Arc<Module>, String> {
+        let here = || self.sources.working_directory().canonicalize();
+        // Without a repository, the working directory is the nearest thing to one.
+        if self.sources.resolve(folder) == Err(ReadError::Outside)
+            && folder
+                .canonicalize()
+                .is_ok_and(|real| here().is_ok_and(|here| real.starts_with(here)))
+        {
+            self.sources.admit(folder);
+        }
+        self.sources.resolve(folder).map_err(|error| format!("cannot be read: {error}"))?;
+        let module = self.module(folder);
+        if module.files == 0 {
+            return Err("has no Terraform files; if it is a Git submodule, check it out".into());
+        }
+        Ok(module)
+    }
+
     /// A module made of one text, such as standard input, as if it lay in `folder`.
     pub fn module_of_text(&self, folder: &Path, file: Arc<SourceFile>) -> Arc<Module> {
         Arc::new(self.assemble(folder, [Ok(file)].into_iter()))
@@ -96,6 +115,7 @@ impl Loader {
         let mut module = Module::empty(folder);
         let (mut blocks, mut changes) = (Vec::new(), Vec::new());
         for file in files {
+            module.files += 1;
             let (path, (body, problem)) = match &file {
                 Ok(file) => (file.path(), parse(file)),
                 Err((path, problem)) => (path.as_path(), (Body::default(), Some(problem.clone()))),

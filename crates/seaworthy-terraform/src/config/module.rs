@@ -15,6 +15,7 @@ pub(crate) type Table<K, V> = IndexMap<K, V, FxBuildHasher>;
 #[derive(Debug, Default)]
 pub struct Module {
     pub(crate) folder: PathBuf,
+    pub(crate) files: usize,
     pub(crate) variables: Table<Name, Variable>,
     pub(crate) locals: Table<Name, Arc<Attribute>>,
     pub(crate) outputs: Table<Name, Arc<Block>>,
@@ -99,13 +100,21 @@ impl Module {
         self.variables.contains_key(name)
     }
 
-    pub fn uses_variable(&self, name: &str) -> bool {
-        self.variable_uses().contains_key(name)
+    pub fn variable_count(&self) -> usize {
+        self.variables.len()
     }
 
-    /// Whether it has a backend or configures a provider, as a root does.
-    pub fn looks_like_a_root(&self) -> bool {
-        !self.providers.is_empty() || self.backend().is_some()
+    pub fn has_outputs(&self) -> bool {
+        !self.outputs.is_empty()
+    }
+
+    /// Whether the source of a module call is an expression.
+    pub fn has_computed_source(&self) -> bool {
+        self.calls.values().any(|call| call.body.literal("source").is_none())
+    }
+
+    pub fn uses_variable(&self, name: &str) -> bool {
+        self.variable_uses().contains_key(name)
     }
 
     pub fn resource_types(&self) -> impl Iterator<Item = (Mode, &str)> {

@@ -1,11 +1,11 @@
 //! Module calls.
 
 use std::cell::RefCell;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use seaworthy_source::{Problem, ReadError, Span, did_you_mean, paths};
+use seaworthy_source::{Problem, Span, did_you_mean, paths};
 
 use super::blocks::Object;
 use super::expansion::Repetition;
@@ -150,29 +150,13 @@ impl Evaluator {
     }
 
     fn local_folder(&self, scope: &Scope, block: &Block, path: &str) -> Outcome<PathBuf> {
-        let sources = self.loader.sources();
         let folder = paths::normalize(&scope.module.folder().join(path));
         let refuse = |why: &str| Err(Error::new(block.header, format!("module {path} {why}")));
         let outer = scope.callers().map(|caller| &*caller.context.scope);
         if outer.chain([scope]).any(|caller| caller.module.folder() == folder) {
             return refuse("calls itself");
         }
-        // Without a repository, the working directory is the nearest thing to one.
-        let nearby = |real: &Path| {
-            sources.working_directory().canonicalize().is_ok_and(|here| real.starts_with(here))
-        };
-        if sources.resolve(&folder) == Err(ReadError::Outside)
-            && folder.canonicalize().is_ok_and(|real| nearby(&real))
-        {
-            sources.admit(&folder);
-        }
-        match sources.resolve(&folder) {
-            Err(error) => refuse(&format!("cannot be read: {error}")),
-            Ok(_) if self.loader.configuration_files(&folder).is_empty() => {
-                refuse("has no Terraform files; if it is a Git submodule, check it out")
-            }
-            Ok(_) => Ok(folder),
-        }
+        self.loader.called_module(&folder).map(|_| folder).or_else(|why| refuse(&why))
     }
 
     /// `source` and `version` may use variables and locals, but must be known.

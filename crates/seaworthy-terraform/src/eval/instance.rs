@@ -25,6 +25,8 @@ pub struct Argument {
     pub value: Value,
     /// The expression in the block, wherever its value was written.
     pub span: Span,
+    /// It is written as nested blocks, and its value is a tuple of handles to them.
+    pub is_block: bool,
 }
 
 impl Evaluator {
@@ -54,7 +56,15 @@ impl Evaluator {
     /// What is configured under `name` in the block that a handle stands for.
     pub fn argument_of(&self, handle: &Handle, name: &str) -> Option<Argument> {
         let Object::Block(inner) = self.object(handle.index) else { return None };
-        self.argument(&inner, name).map(|(value, span)| Argument { value, span })
+        let is_block = inner.block.body.attribute(name).is_none();
+        self.argument(&inner, name).map(|(value, span)| Argument { value, span, is_block })
+    }
+
+    /// All that is configured in that block, by name.
+    pub fn arguments_of(&self, handle: &Handle) -> Vec<(String, Argument)> {
+        let Object::Block(inner) = self.object(handle.index) else { return Vec::new() };
+        let names = inner.argument_names().into_iter();
+        names.filter_map(|name| Some((name.to_string(), self.argument_of(handle, name)?))).collect()
     }
 
     /// Why the modules that were reached may declare more than was seen, if they may.

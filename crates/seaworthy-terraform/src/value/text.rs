@@ -189,6 +189,11 @@ impl Text {
         self.encoding(Format::Base64, plain.into())
     }
 
+    /// Remembers the document that this text is the JSON of.
+    pub fn encoding_in_json(self, document: Value) -> Self {
+        self.encoding(Format::Json, document)
+    }
+
     pub fn base64_of(&self) -> Option<&Self> {
         self.decoded(Format::Base64)?.as_text()
     }

@@ -1,0 +1,70 @@
+//! Puts the fragments of all deployments together into one estate.
+
+use rustc_hash::FxHashMap;
+use seaworthy_model::{Cluster, DeploymentId, Estate};
+
+use crate::catalog::Owner;
+use crate::reader::{Fragment, StrayPool};
+use crate::unit::Outcome;
+use crate::{aws, azure};
+
+pub(crate) fn estate(stated: Fragment, outcomes: &mut [Outcome]) -> Estate {
+    let mut estate = stated.estate;
+    let (mut keyed, mut pools, mut blocks) = (Vec::new(), Vec::new(), Vec::new());
+    for outcome in outcomes {
+        let fragment = std::mem::take(&mut outcome.fragment);
+        estate.deployments.push(outcome.deployment.clone());
+        estate.absorb(fragment.estate);
+        keyed.extend(fragment.clusters);
+        pools.extend(fragment.pools);
+        blocks.extend(fragment.blocks);
+    }
+    for (network, block) in blocks {
+        if let Some(network) = estate.networks.get_mut(&network) {
+            network.ranges.known.push(block);
+        }
+    }
+    let mut clusters = attach_pools(&estate, keyed, pools);
+    for cluster in &mut clusters {
+        azure::complete_pools(cluster);
+        aws::complete_service_range(&estate, cluster);
+    }
+    estate.clusters = clusters;
+    estate
+}
+
+/// A pool joins the cluster that it names. One whose cluster is unknown may be of any in its root.
+fn attach_pools(
+    estate: &Estate,
+    keyed: Vec<(String, Cluster)>,
+    pools: Vec<StrayPool>,
+) -> Vec<Cluster> {
+    let owner = |deployment: Option<DeploymentId>| Owner {
+        deployment,
+        environment: deployment.map(|id| estate[id].environment.clone()).unwrap_or_default(),
+    };
+    let mut by_key: FxHashMap<String, Vec<(Owner, usize)>> = FxHashMap::default();
+    let mut clusters = Vec::new();
+    for (key, cluster) in keyed {
+        by_key.entry(key).or_default().push((owner(cluster.subject.deployment), clusters.len()));
+        clusters.push(cluster);
+    }
+    for StrayPool { cluster_key, doubt, pool } in pools {
+        let named = by_key.get(&cluster_key).map_or(&[][..], Vec::as_slice);
+        let chosen = owner(pool.subject.deployment).choose(named.iter().map(|(owner, _)| owner));
+        match chosen.and_then(|chosen| {
+            named.iter().find(|(owner, _)| owner.deployment == chosen.deployment)
+        }) {
+            Some((_, index)) => clusters[*index].pools.known.push(pool),
+            None => {
+                for cluster in clusters
+                    .iter_mut()
+                    .filter(|cluster| cluster.subject.deployment == pool.subject.deployment)
+                {
+                    cluster.pools.more = cluster.pools.more.take().or_else(|| doubt.clone());
+                }
+            }
+        }
+    }
+    clusters
+}

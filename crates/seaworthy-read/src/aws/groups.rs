@@ -1,0 +1,158 @@
+//! Managed node groups, and Auto Scaling groups that are tagged for a cluster.
+
+use seaworthy_model::{Allocation, Fact, Gap, Listing, Need, Pool, Surge};
+use seaworthy_terraform::{Text, Value};
+
+use crate::field::Field;
+use crate::reader::{Reader, StrayPool};
+use crate::resource::Resource;
+
+const CLUSTER_TAG: &str = "kubernetes.io/cluster/";
+
+pub(super) fn read(reader: &mut Reader<'_>) {
+    for group in reader.managed("aws_eks_node_group") {
+        let scaling = group.block("scaling_config");
+        let name = group.get("node_group_name").or(group.get("node_group_name_prefix"));
+        let pool = Pool {
+            surge: surge(&group.block("update_config")),
+            instance_types: managed_types(reader, group),
+            ..pool(
+                reader,
+                group,
+                &name,
+                [scaling.get("desired_size"), scaling.get("max_size")],
+                "subnet_ids",
+            )
+        };
+        let cluster = group.get("cluster_name");
+        let cluster_key = cluster.text().map(|name| name.spelling().to_owned()).unwrap_or_default();
+        reader.fragment.pools.push(StrayPool { cluster_key, doubt: cluster.gap(), pool });
+    }
+    for group in reader.managed("aws_autoscaling_group") {
+        let Some(cluster) = tagged_cluster(group) else { continue };
+        let sizes =
+            [group.get("desired_capacity").or(group.get("min_size")), group.get("max_size")];
+        let name = group.get("name").or(group.get("name_prefix"));
+        let pool = Pool {
+            instance_types: own_types(reader, group),
+            ..pool(reader, group, &name, sizes, "vpc_zone_identifier")
+        };
+        let doubt = cluster.first_hole().map(|hole| reader.site.gap(hole));
+        reader.fragment.pools.push(StrayPool {
+            cluster_key: cluster.spelling().into(),
+            doubt,
+            pool,
+        });
+    }
+}
+
+fn pool(
+    reader: &mut Reader<'_>,
+    group: &Resource<'_>,
+    name: &Field<'_>,
+    [start, maximum]: [Field<'_>; 2],
+    subnets: &str,
+) -> Pool {
+    let mut subject = reader.subject(group, name);
+    subject.name.truncate(subject.name.trim_end_matches('-').len());
+    Pool {
+        start: start.count(),
+        maximum: maximum.count(),
+        surge: Fact::new(Surge::NONE, subject.origin.clone()),
+        subnets: reader.aws_subnets(&group.get(subnets)),
+        pod_subnet: None,
+        allocation: Fact::new(Allocation::default(), subject.origin.clone()),
+        max_pods: None,
+        addresses_per_node: None,
+        instance_types: Listing::default(),
+        subject,
+    }
+}
+
+fn surge(update: &Field<'_>) -> Fact<Surge> {
+    let (strategy, count, percent) = (
+        update.get("update_strategy"),
+        update.get("max_unavailable"),
+        update.get("max_unavailable_percentage"),
+    );
+    match strategy.keyword_or("default").as_deref() {
+        Err(gap) => Fact::unknown(gap.clone(), strategy.origin()),
+        Ok("minimal") => Fact::new(Surge::NONE, strategy.origin()),
+        Ok(_) if count.is_set() && count.count().known() != Some(&0) => {
+            count.count().map(|unavailable| Surge::Zonal { unavailable, unavailable_percent: 0 })
+        }
+        Ok(_) if percent.is_set() => percent
+            .count()
+            .map(|unavailable_percent| Surge::Zonal { unavailable: 0, unavailable_percent }),
+        Ok(_) => update.default(Surge::EKS_DEFAULT, "EKS"),
+    }
+}
+
+fn managed_types(reader: &Reader<'_>, group: &Resource<'_>) -> Listing<Fact<String>> {
+    let listed = group.get("instance_types").items();
+    if !listed.all().is_ok_and(<[_]>::is_empty) {
+        return listed.map(|name| name.string());
+    }
+    let template = group.block("launch_template");
+    let from_template = if template.is_set() {
+        template_type(reader, &template.get("id"), &template.get("name"))
+    } else {
+        Ok(None)
+    };
+    match from_template {
+        Ok(named) => {
+            vec![named.unwrap_or_else(|| group.body.default("t3.medium".into(), "EKS"))].into()
+        }
+        Err(gap) => Listing::unknown(gap),
+    }
+}
+
+fn own_types(reader: &Reader<'_>, group: &Resource<'_>) -> Listing<Fact<String>> {
+    let mixed = group.block("mixed_instances_policy").block("launch_template");
+    let overrides =
+        mixed.get("override").items().filter_map(|each| each.get("instance_type").if_set());
+    if !overrides.all().is_ok_and(<[_]>::is_empty) {
+        return overrides.map(|name| name.string());
+    }
+    let (plain, specified) =
+        (group.block("launch_template"), mixed.block("launch_template_specification"));
+    let id = plain.get("id").or(specified.get("launch_template_id"));
+    let name = plain
+        .get("name")
+        .or(specified.get("launch_template_name"))
+        .or(group.get("launch_configuration"));
+    template_type(reader, &id, &name)
+        .map_or_else(Listing::unknown, |named| Vec::from_iter(named).into())
+}
+
+/// The instance type of the launch template or configuration with that id or name.
+fn template_type(
+    reader: &Reader<'_>,
+    id: &Field<'_>,
+    name: &Field<'_>,
+) -> Result<Option<Fact<String>>, Gap> {
+    let wanted = id.clone().or(name.clone());
+    let mut templates =
+        reader.managed("aws_launch_template").chain(reader.managed("aws_launch_configuration"));
+    let template = templates.find(|template| {
+        ["id", "name"]
+            .iter()
+            .any(|key| wanted.is_set() && template.attribute(key).text() == wanted.text())
+    });
+    let elsewhere = || {
+        wanted.gap().unwrap_or_else(|| {
+            Gap::new("a launch template is not declared in these files", Need::Plan)
+        })
+    };
+    Ok(template.ok_or_else(elsewhere)?.get("instance_type").if_set().map(|named| named.string()))
+}
+
+fn tagged_cluster(group: &Resource<'_>) -> Option<Text> {
+    let tags = group.get("tag").or(group.get("tags")).items().known;
+    tags.iter().find_map(|tag| {
+        let key = tag.get("key").value().and_then(Value::to_text)?;
+        key.known_prefix()
+            .starts_with(CLUSTER_TAG)
+            .then(|| key.slice(CLUSTER_TAG.len()..key.spelling().len()))
+    })
+}

@@ -1,0 +1,33 @@
+//! AWS, from the resources of the `aws` provider.
+
+mod cluster;
+mod groups;
+mod network;
+mod pod_network;
+
+pub(crate) use cluster::complete_service_range;
+
+use crate::reader::Reader;
+
+pub(crate) const CLUSTER_TYPES: &[&str] =
+    &["aws_eks_cluster", "aws_eks_node_group", "aws_autoscaling_group"];
+
+pub(crate) const NETWORK_TYPES: &[&str] =
+    &["aws_vpc", "aws_vpc_ipv4_cidr_block_association", "aws_subnet", "aws_vpc_peering_connection"];
+
+/// What matters only beside a cluster.
+pub(crate) const OTHER_TYPES: &[&str] = &[
+    "aws_eks_addon",
+    "aws_launch_template",
+    "aws_launch_configuration",
+    "helm_release",
+    "kubernetes_env",
+    "null_resource",
+    "terraform_data",
+];
+
+pub(crate) fn read(reader: &mut Reader<'_>) {
+    network::read(reader);
+    cluster::read(reader);
+    groups::read(reader);
+}

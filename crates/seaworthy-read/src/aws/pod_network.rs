@@ -1,0 +1,84 @@
+//! How pods of an EKS cluster get addresses: the VPC CNI's settings, or signs that they are set
+//! somewhere that cannot be followed.
+
+use seaworthy_model::{Fact, Gap, PodNetwork, VpcCni};
+use seaworthy_terraform::Text;
+
+use crate::field::Field;
+use crate::reader::Reader;
+use crate::resource::Resource;
+
+const OTHER_PLUGINS: [&str; 5] = ["cilium", "calico", "tigera", "weave", "flannel"];
+
+pub(super) fn read(reader: &Reader<'_>, cluster: &Resource<'_>) -> Fact<PodNetwork> {
+    let unfollowed = |reason: String| {
+        Fact::unknown(
+            Gap::needing(reason, "the CNI's settings in an aws_eks_addon"),
+            cluster.body.origin(),
+        )
+    };
+    let mentions = |field: Field<'_>, words: &[&str]| {
+        field.text().is_some_and(|text| words.iter().any(|word| text.spelling().contains(word)))
+    };
+    let replaced = reader.managed("helm_release").find(|release| {
+        mentions(release.get("chart"), &OTHER_PLUGINS)
+            || mentions(release.get("chart"), &["aws-vpc-cni"])
+    });
+    let patched = || {
+        reader
+            .managed("kubernetes_env")
+            .find(|patch| mentions(patch.block("metadata").get("name"), &["aws-node"]))
+    };
+    let scripted = || {
+        reader
+            .managed("null_resource")
+            .chain(reader.managed("terraform_data"))
+            .find(|script| script.address.contains("cni") || script.address.contains("aws_node"))
+    };
+    if let Some(resource) = replaced.or_else(patched).or_else(scripted) {
+        return unfollowed(format!("{} may change how pods get addresses", resource.address));
+    }
+    let may_equal = |field: Field<'_>, wanted: Option<Text>| {
+        field
+            .text()
+            .zip(wanted)
+            .is_some_and(|(own, wanted)| !matches!(own.equals(&wanted), Ok(false)))
+    };
+    let addon = reader.managed("aws_eks_addon").find(|addon| {
+        may_equal(addon.get("addon_name"), Some("vpc-cni".into()))
+            && may_equal(addon.get("cluster_name"), cluster.get("name").text())
+    });
+    match addon {
+        Some(addon) => {
+            let values = addon.get("configuration_values");
+            let settings =
+                values.clone().if_set().map_or(Ok(PodNetwork::VpcCni(VpcCni::default())), |set| {
+                    settings(&set.decoded().get("env"))
+                });
+            Fact { value: addon.uncertainty.clone().map_or(settings, Err), origin: values.origin() }
+        }
+        None => match cluster.get("bootstrap_self_managed_addons").flag_or(true) {
+            Ok(false) => unfollowed("the cluster is created without the VPC CNI".into()),
+            known => cluster
+                .body
+                .default((), "EKS")
+                .and_then(|()| known.map(|_| PodNetwork::VpcCni(VpcCni::default()))),
+        },
+    }
+}
+
+/// From the environment of the `aws-node` container.
+pub(crate) fn settings(env: &Field<'_>) -> Result<PodNetwork, Gap> {
+    if env.get("AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG").flag_or(false)? {
+        return Ok(PodNetwork::Elsewhere);
+    }
+    let target = |name| env.get(name).if_set().map(|set| set.count().value).transpose();
+    Ok(PodNetwork::VpcCni(VpcCni {
+        prefix_delegation: env.get("ENABLE_PREFIX_DELEGATION").flag_or(false)?,
+        warm_interfaces: target("WARM_ENI_TARGET")?,
+        warm_addresses: target("WARM_IP_TARGET")?,
+        minimum_addresses: target("MINIMUM_IP_TARGET")?,
+        warm_prefixes: target("WARM_PREFIX_TARGET")?,
+        ignores_tagged_subnets: !env.get("ENABLE_SUBNET_DISCOVERY").flag_or(true)?,
+    }))
+}

@@ -1,0 +1,87 @@
+//! How the Resource Manager API spells a cluster, which is what an `azapi_resource` holds.
+
+use super::AZAPI;
+use super::aks::{self, ClusterFields, OutboundFields, PoolFields};
+use crate::field::Field;
+use crate::reader::Reader;
+use crate::resource::Resource;
+
+const CLUSTERS: &str = "Microsoft.ContainerService/managedClusters";
+const POOLS: &str = "Microsoft.ContainerService/managedClusters/agentPools";
+
+pub(super) fn read(reader: &mut Reader<'_>) {
+    for (resource, properties) in of_type(reader, CLUSTERS) {
+        aks::add_cluster(reader, resource, cluster(reader, resource, &properties));
+    }
+    for (resource, properties) in of_type(reader, POOLS) {
+        aks::add_pool(reader, resource, &resource.get("parent_id"), &pool(&properties));
+    }
+}
+
+/// The resources of one type in any API version, each with its `properties`.
+pub(super) fn of_type<'a>(reader: &Reader<'a>, wanted: &str) -> Vec<(&'a Resource<'a>, Field<'a>)> {
+    let typed = reader.managed(AZAPI).filter(|resource| {
+        let kind = resource.get("type").text();
+        kind.is_some_and(|kind| {
+            kind.known_prefix()
+                .split_once('@')
+                .is_some_and(|(own, _)| own.eq_ignore_ascii_case(wanted))
+        })
+    });
+    typed
+        .map(|resource| (resource, resource.get("body").decoded().get_any_case("properties")))
+        .collect()
+}
+
+fn at<'a>(start: &Field<'a>, path: &str) -> Field<'a> {
+    path.split('.').fold(start.clone(), |field, name| field.get_any_case(name))
+}
+
+fn cluster<'a>(
+    reader: &Reader<'_>,
+    resource: &Resource<'a>,
+    properties: &Field<'a>,
+) -> ClusterFields<'a> {
+    let network = at(properties, "networkProfile");
+    let balancer = at(&network, "loadBalancerProfile");
+    ClusterFields {
+        version: at(properties, "kubernetesVersion"),
+        plugin: at(&network, "networkPlugin"),
+        plugin_mode: at(&network, "networkPluginMode"),
+        pod_ranges: at(&network, "podCidr").or(at(&network, "podCidrs")),
+        service_ranges: at(&network, "serviceCidr").or(at(&network, "serviceCidrs")),
+        dns_address: at(&network, "dnsServiceIP"),
+        api_subnet: at(properties, "apiServerAccessProfile.subnetId"),
+        outbound: OutboundFields {
+            kind: at(&network, "outboundType"),
+            ports: at(&balancer, "allocatedOutboundPorts"),
+            managed_count: at(&balancer, "managedOutboundIPs.count"),
+            addresses: at(&balancer, "outboundIPs.publicIPs"),
+            prefix_ids: at(&balancer, "outboundIPPrefixes.publicIPPrefixes")
+                .items()
+                .map(|prefix| at(&prefix, "id")),
+        },
+        pools: at(properties, "agentPoolProfiles").items().map(|profile| {
+            let address = format!("{}.agentPoolProfiles", resource.address);
+            (reader.subject_at(address, &profile, &at(&profile, "name")), pool(&profile))
+        }),
+    }
+}
+
+fn pool<'a>(profile: &Field<'a>) -> PoolFields<'a> {
+    PoolFields {
+        count: at(profile, "count"),
+        default_count: 1,
+        scales: at(profile, "enableAutoScaling"),
+        minimum: at(profile, "minCount"),
+        maximum: at(profile, "maxCount"),
+        max_pods: at(profile, "maxPods"),
+        size: at(profile, "vmSize"),
+        priority: at(profile, "scaleSetPriority"),
+        max_surge: at(profile, "upgradeSettings.maxSurge"),
+        max_unavailable: at(profile, "upgradeSettings.maxUnavailable"),
+        subnet: at(profile, "vnetSubnetID"),
+        pod_subnet: at(profile, "podSubnetID"),
+        allocation: at(profile, "podIPAllocationMode"),
+    }
+}

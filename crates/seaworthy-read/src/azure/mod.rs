@@ -1,0 +1,32 @@
+//! Azure, from `azurerm` and `azapi` resources.
+
+mod aks;
+mod azapi;
+mod azurerm;
+mod id;
+mod links;
+mod network;
+
+pub(crate) use aks::complete_pools;
+pub(crate) use id::{ResourceId, without_group};
+
+use crate::reader::Reader;
+
+pub(crate) const CLUSTER_TYPES: &[&str] =
+    &["azurerm_kubernetes_cluster", "azurerm_kubernetes_cluster_node_pool"];
+
+pub(crate) const NETWORK_TYPES: &[&str] = &[
+    "azurerm_virtual_network",
+    "azurerm_subnet",
+    "azurerm_virtual_network_peering",
+    "azurerm_public_ip_prefix",
+];
+
+/// Its `type` argument says what it is, so it may be a cluster or a network.
+pub(crate) const AZAPI: &str = "azapi_resource";
+
+pub(crate) fn read(reader: &mut Reader<'_>) {
+    network::read(reader);
+    azurerm::read(reader);
+    azapi::read(reader);
+}

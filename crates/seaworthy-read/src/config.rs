@@ -1,0 +1,193 @@
+//! `seaworthy.toml`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use globset::{GlobBuilder, GlobSet};
+use seaworthy_source::{Problem, SourceFile, Sources, Span, did_you_mean, paths};
+use serde::Deserialize;
+use toml::Spanned;
+
+pub(crate) const FILE_NAME: &str = "seaworthy.toml";
+const FORMAT_VERSION: u32 = 1;
+
+#[derive(Debug, Default)]
+pub(crate) struct Config {
+    /// Paths in it are relative to this.
+    pub(crate) folder: PathBuf,
+    pub(crate) file: Option<Arc<SourceFile>>,
+    pub(crate) settings: Settings,
+    excluded: GlobSet,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Settings {
+    version: Option<Spanned<u32>>,
+    exclude: Vec<Spanned<String>>,
+    pub(crate) stages: Vec<String>,
+    pub(crate) roots: BTreeMap<Spanned<String>, Root>,
+    pub(crate) connected: BTreeMap<String, Vec<Spanned<String>>>,
+    pub(crate) existing: Existing,
+    azure_policy: Option<Spanned<AzurePolicy>>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Root {
+    workloads: Vec<Spanned<String>>,
+    pub(crate) environments: BTreeMap<String, Environment>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Environment {
+    pub(crate) var_files: Option<Vec<Spanned<String>>>,
+    pub(crate) vars: BTreeMap<String, Spanned<toml::Value>>,
+    pub(crate) workspace: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Existing {
+    pub(crate) subnets: Vec<Spanned<ExistingSubnet>>,
+    pub(crate) networks: Vec<Spanned<ExistingNetwork>>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ExistingSubnet {
+    pub(crate) id: Option<String>,
+    pub(crate) name: Option<String>,
+    pub(crate) network: Option<String>,
+    pub(crate) resource_group: Option<String>,
+    pub(crate) range: Spanned<String>,
+    pub(crate) zone: Option<Spanned<String>>,
+    #[serde(default)]
+    pub(crate) tags: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ExistingNetwork {
+    pub(crate) id: Option<String>,
+    pub(crate) name: Option<String>,
+    pub(crate) resource_group: Option<String>,
+    pub(crate) ranges: Vec<Spanned<String>>,
+    #[serde(default)]
+    pub(crate) tags: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct AzurePolicy {
+    versions: BTreeMap<String, u32>,
+}
+
+impl Config {
+    /// A file that cannot be read is a fatal problem, and the run goes on as if there were none.
+    pub(crate) fn load(sources: &Sources, path: &Path, problems: &mut Vec<Problem>) -> Self {
+        sources.admit(path);
+        let loaded = sources
+            .load(path)
+            .map_err(|error| Problem::with_path(path, format!("cannot be read: {error}")));
+        match loaded.and_then(Self::parse) {
+            Ok(config) => {
+                problems.extend(config.idle_keys());
+                config
+            }
+            Err(problem) => {
+                problems.push(problem.fatal());
+                Self::default()
+            }
+        }
+    }
+
+    pub(crate) fn excludes(&self, path: &Path) -> bool {
+        !self.excluded.is_empty()
+            && path.strip_prefix(&self.folder).is_ok_and(|inside| self.excluded.is_match(inside))
+    }
+
+    pub(crate) fn root(&self, folder: &Path) -> Option<&Root> {
+        let mut roots = self.settings.roots.iter();
+        roots.find(|(path, _)| self.resolve(path.get_ref()) == folder).map(|(_, root)| root)
+    }
+
+    pub(crate) fn resolve(&self, path: &str) -> PathBuf {
+        paths::normalize(&self.folder.join(path))
+    }
+
+    pub(crate) fn span<T>(&self, of: &Spanned<T>) -> Option<Span> {
+        Some(self.file.as_ref()?.span(of.span()))
+    }
+
+    fn parse(file: Arc<SourceFile>) -> Result<Self, Problem> {
+        let settings: Settings = toml::from_str(file.text()).map_err(|error| {
+            Problem::at(file.span(error.span().unwrap_or_default()), explained(error.message()))
+        })?;
+        if let Some(version) =
+            settings.version.as_ref().filter(|version| *version.get_ref() != FORMAT_VERSION)
+        {
+            let message = format!(
+                "this seaworthy reads version {FORMAT_VERSION} of the format, not {}",
+                version.get_ref()
+            );
+            return Err(Problem::at(file.span(version.span()), message));
+        }
+        let mut excluded = GlobSet::builder();
+        for pattern in &settings.exclude {
+            let glob =
+                GlobBuilder::new(pattern.get_ref().trim_start_matches("./").trim_end_matches('/'))
+                    .literal_separator(true)
+                    .build();
+            excluded.add(
+                glob.map_err(|error| Problem::at(file.span(pattern.span()), error.to_string()))?,
+            );
+        }
+        let excluded =
+            excluded.build().map_err(|error| Problem::at(file.span(0..0), error.to_string()))?;
+        Ok(Self {
+            folder: file.path().parent().unwrap_or(Path::new("")).to_owned(),
+            file: Some(file),
+            settings,
+            excluded,
+        })
+    }
+
+    /// Keys that are part of the format, and that no rule reads yet.
+    fn idle_keys(&self) -> impl Iterator<Item = Problem> {
+        let workloads = self
+            .settings
+            .roots
+            .values()
+            .filter_map(|root| Some(("workloads", self.span(root.workloads.first()?)?)));
+        let policy = self
+            .settings
+            .azure_policy
+            .iter()
+            .filter(|policy| !policy.get_ref().versions.is_empty());
+        let policy = policy.filter_map(|policy| Some(("azure_policy", self.span(policy)?)));
+        workloads
+            .chain(policy)
+            .map(|(key, span)| Problem::at(span, format!("`{key}` has no effect in this version")))
+    }
+}
+
+/// Rewords serde's complaint about a key, with a suggestion.
+fn explained(message: &str) -> String {
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    match quoted.next().filter(|_| message.starts_with("unknown field")) {
+        Some(key) => {
+            let known: Vec<_> = quoted.collect();
+            let hint = did_you_mean(key, known.iter().copied());
+            let hint = if hint.is_empty() {
+                format!("; the keys here are {}", known.join(", "))
+            } else {
+                hint
+            };
+            format!("unknown key `{key}`{hint}")
+        }
+        None => message.trim().replace('\n', "; "),
+    }
+}

@@ -1,0 +1,316 @@
+//! The environments of a root: from flags, else from `seaworthy.toml`, else from what lies about.
+
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use seaworthy_model::{Deployment, stage};
+use seaworthy_source::{SourceFile, paths};
+use seaworthy_terraform::{
+    Assignments, Evaluator, Loader, NoProviders, Number, RootSettings, Value, VariableFile,
+};
+
+use super::stages::Stages;
+use super::variable_files::{self, Candidate};
+use super::{Root, Survey, Traits};
+use crate::Request;
+use crate::config;
+
+pub(crate) const DEFAULT: &str = "default";
+
+pub(crate) struct Planner<'a> {
+    loader: &'a Arc<Loader>,
+    request: &'a Request,
+    survey: &'a Survey,
+    candidates: FxHashMap<PathBuf, Vec<Candidate>>,
+    stages: Stages,
+    from_environment: Vec<(&'a str, Arc<SourceFile>)>,
+    from_flags: Vec<(&'a str, Arc<SourceFile>)>,
+}
+
+/// One environment, before its files are read.
+#[derive(Clone, Default)]
+struct Sketch<'a> {
+    name: Option<String>,
+    files: Vec<PathBuf>,
+    workspace: Option<String>,
+    configured: Option<&'a config::Environment>,
+}
+
+impl<'a> Planner<'a> {
+    pub(crate) fn new(loader: &'a Arc<Loader>, request: &'a Request, survey: &'a Survey) -> Self {
+        let outside = || survey.outside.iter().map(PathBuf::as_path);
+        let roots: BTreeSet<_> = survey.roots.iter().map(Root::folder).chain(outside()).collect();
+        let folders = survey.inside.iter().map(PathBuf::as_path).chain(outside()).collect();
+        let texts = |pairs: &'a [(String, String)], label: &str| {
+            let sources = loader.sources();
+            pairs
+                .iter()
+                .map(|(name, text)| {
+                    (name.as_str(), sources.add_text(&format!("<{label}{name}>"), text))
+                })
+                .collect()
+        };
+        Self {
+            loader,
+            request,
+            survey,
+            candidates: variable_files::candidates(&survey.variable_files, &roots, &folders),
+            stages: Stages::among(survey.inside.iter().chain(&survey.outside)),
+            from_environment: texts(&request.environment_variables, "TF_VAR_"),
+            from_flags: texts(&request.variables, "--var "),
+        }
+    }
+
+    pub(crate) fn environments(&self, root: &Root) -> Vec<(Deployment, RootSettings)> {
+        let sources = self.loader.sources();
+        let sibling = self.stages.of(root.folder());
+        let mut sketches = self
+            .named_by_flags(root)
+            .map_or_else(|| self.configured_or_found(root), |sketch| vec![sketch]);
+        if root.traits.has(Traits::WORKSPACE) || root.traits.has(Traits::OPAQUE_CALL) {
+            sketches = self.with_workspaces(root, sketches);
+        }
+        let environments = sketches.into_iter().map(|sketch| {
+            let settings = self.settings(root, &sketch);
+            let environment = sketch
+                .name
+                .or_else(|| Some(sibling.as_ref()?.1.clone()))
+                .unwrap_or_else(|| DEFAULT.into());
+            let deployment = Deployment {
+                root: sources.display(root.folder()),
+                pipeline: sources
+                    .display(sibling.as_ref().map_or(root.folder(), |(pattern, _)| pattern)),
+                stage: stage::position(&environment, &self.survey.config.settings.stages),
+                variable_files: settings
+                    .assignments
+                    .files()
+                    .iter()
+                    .map(|file| sources.display(file.path()))
+                    .collect(),
+                workspace: settings
+                    .workspace
+                    .clone()
+                    .filter(|_| root.traits.has(Traits::WORKSPACE)),
+                checked: root.checked
+                    && self
+                        .request
+                        .environment
+                        .as_ref()
+                        .is_none_or(|wanted| *wanted == environment || environment == DEFAULT),
+                environment,
+                ..Deployment::default()
+            };
+            let identity = format!("{}@{}", deployment.root, deployment.environment);
+            (deployment, RootSettings { identity, ..settings })
+        });
+        environments.collect()
+    }
+
+    /// Named files apply to the roots that they fit; if they fit none, to all that are checked.
+    fn named_by_flags(&self, root: &Root) -> Option<Sketch<'a>> {
+        let files: Vec<_> = self
+            .survey
+            .named_variable_files
+            .iter()
+            .map(|path| self.loader.variable_file(path))
+            .collect();
+        let fits = |root: &Root| {
+            files.iter().any(|file| {
+                variable_files::fits(file, &root.module, true) && file.names().next().is_some()
+            })
+        };
+        let meant_for_another = |file: &Arc<VariableFile>| {
+            let pointed = |own: &Vec<Candidate>| {
+                own.iter().any(|candidate| candidate.pointed && candidate.path == file.path())
+            };
+            !self.candidates.get(root.folder()).is_some_and(pointed)
+                && self
+                    .survey
+                    .roots
+                    .iter()
+                    .any(|other| self.candidates.get(other.folder()).is_some_and(pointed))
+        };
+        if files.is_empty()
+            || !root.checked
+            || files.iter().all(meant_for_another)
+            || (!fits(root) && self.survey.roots.iter().any(fits))
+        {
+            return None;
+        }
+        let named_after =
+            files.iter().rev().find_map(|file| variable_files::name_of(file, root.folder()));
+        let name = self.request.environment.clone().or(named_after);
+        Some(Sketch { name, files: self.survey.named_variable_files.clone(), ..Sketch::default() })
+    }
+
+    fn configured_or_found(&self, root: &Root) -> Vec<Sketch<'a>> {
+        let mut sketches = self.found(root);
+        let Some(configured) = self.survey.config.root(root.folder()) else { return sketches };
+        let unnamed = sketches.iter().find(|sketch| sketch.name.is_none()).cloned();
+        for (name, environment) in &configured.environments {
+            let found = sketches
+                .iter()
+                .position(|sketch| sketch.name.as_ref() == Some(name))
+                .map(|at| sketches.remove(at));
+            let found = found.or_else(|| unnamed.clone()).unwrap_or_default();
+            let listed = environment.var_files.as_ref().map(|files| {
+                files
+                    .iter()
+                    .map(|file| self.configured_file(root, file.get_ref()))
+                    .collect::<Vec<_>>()
+            });
+            // A file that is given to one environment no longer makes another.
+            sketches.retain(|other| {
+                other.configured.is_some()
+                    || (other.name.is_some()
+                        && !other
+                            .files
+                            .last()
+                            .is_some_and(|file| listed.iter().flatten().any(|own| own == file)))
+            });
+            let files = listed.unwrap_or(found.files);
+            sketches.push(Sketch {
+                name: Some(name.clone()),
+                files,
+                workspace: environment.workspace.clone(),
+                configured: Some(environment),
+            });
+        }
+        sketches.sort_by(|a, b| a.name.cmp(&b.name));
+        sketches
+    }
+
+    /// Relative to `seaworthy.toml`, or else to the root.
+    fn configured_file(&self, root: &Root, path: &str) -> PathBuf {
+        let in_root = paths::normalize(&root.folder().join(path));
+        Some(self.survey.config.resolve(path))
+            .filter(|path| path.exists() || !in_root.exists())
+            .unwrap_or(in_root)
+    }
+
+    fn found(&self, root: &Root) -> Vec<Sketch<'a>> {
+        let candidates = self.candidates.get(root.folder()).into_iter().flatten();
+        let probe = LazyCell::new(|| self.probe(root, RootSettings::default()));
+        let files = candidates.filter_map(|Candidate { path, pointed }| {
+            let file = self.loader.variable_file(path);
+            // One that lies in the root is the root's even with a wrong value, which is reported.
+            let own = *pointed && path.starts_with(root.folder());
+            (variable_files::fits(&file, &root.module, *pointed) && (own || probe.suits(&file)))
+                .then_some(file)
+        });
+        let environments = variable_files::environments(files.collect(), root.folder());
+        let sketches = environments.into_iter().map(|(name, files)| Sketch {
+            name,
+            files: files.iter().map(|file| file.path().to_owned()).collect(),
+            ..Sketch::default()
+        });
+        let sketches: Vec<_> = sketches.collect();
+        if sketches.is_empty() { vec![Sketch::default()] } else { sketches }
+    }
+
+    fn with_workspaces(&self, root: &Root, mut sketches: Vec<Sketch<'a>>) -> Vec<Sketch<'a>> {
+        let probed = sketches.first().filter(|_| root.traits.has(Traits::WORKSPACE));
+        let settings =
+            probed.map(|first| RootSettings { workspace: None, ..self.settings(root, first) });
+        let expected = settings
+            .map(|settings| self.probe(root, settings).expected_workspaces())
+            .unwrap_or_default();
+        // A root that knows other names, and holds no cluster itself, keeps its own workspaces.
+        let applies = |name: &&String| {
+            root.checked
+                && (expected.is_empty()
+                    || expected.contains(name)
+                    || root.traits.has(Traits::CLUSTER)
+                    || self.survey.roots.len() == 1)
+        };
+        let chosen = self.request.workspace.as_ref().filter(applies);
+        let unnamed = sketches
+            .iter()
+            .position(|sketch| sketch.name.is_none())
+            .filter(|_| root.traits.has(Traits::WORKSPACE))
+            .map(|at| sketches.remove(at));
+        let names = chosen.map_or(&expected[..], std::slice::from_ref);
+        match unnamed {
+            Some(base) if names.is_empty() => sketches.push(base),
+            Some(base) => sketches.extend(
+                names.iter().map(|name| Sketch { name: Some(name.clone()), ..base.clone() }),
+            ),
+            // Workspaces that the configuration does not mention are still environments.
+            None if sketches
+                .iter()
+                .all(|sketch| sketch.configured.is_some() && sketch.files.is_empty()) =>
+            {
+                let taken = |name: &String| {
+                    sketches
+                        .iter()
+                        .any(|own| own.workspace.as_ref().or(own.name.as_ref()) == Some(name))
+                };
+                let further: Vec<_> = names
+                    .iter()
+                    .filter(|name| !taken(name))
+                    .map(|name| Sketch { name: Some(name.clone()), ..Sketch::default() })
+                    .collect();
+                sketches.extend(further);
+            }
+            None => {}
+        }
+        for sketch in &mut sketches {
+            let same_name = sketch.name.clone().filter(|name| expected.contains(name));
+            sketch.workspace = chosen.cloned().or(sketch.workspace.take()).or(same_name);
+        }
+        sketches
+    }
+
+    fn settings(&self, root: &Root, sketch: &Sketch<'_>) -> RootSettings {
+        let mut assignments = Assignments::default();
+        self.from_environment
+            .iter()
+            .for_each(|(name, text)| assignments.add_text(name, Arc::clone(text)));
+        assignments.add_automatic_files(self.loader, root.folder());
+        sketch.files.iter().for_each(|path| assignments.add_file(self.loader, path));
+        for (name, value) in sketch.configured.iter().flat_map(|environment| &environment.vars) {
+            let converted = from_toml(value.get_ref());
+            assignments.add_value(
+                name,
+                self.survey.config.span(value).map_or(converted.clone(), |span| converted.at(span)),
+            );
+        }
+        self.from_flags
+            .iter()
+            .for_each(|(name, text)| assignments.add_text(name, Arc::clone(text)));
+        // With one nameless environment, nothing suggests any workspace but Terraform's own.
+        let workspace = sketch.workspace.clone().or_else(|| {
+            sketch.name.as_ref().is_none_or(|name| name == DEFAULT).then(|| DEFAULT.into())
+        });
+        RootSettings { identity: String::new(), assignments, workspace }
+    }
+
+    fn probe(&self, root: &Root, settings: RootSettings) -> Evaluator {
+        Evaluator::new(
+            Arc::clone(self.loader),
+            Arc::clone(&root.module),
+            settings,
+            Rc::new(NoProviders),
+        )
+    }
+}
+
+fn from_toml(value: &toml::Value) -> Value {
+    match value {
+        toml::Value::String(text) => text.as_str().into(),
+        toml::Value::Integer(number) => (*number).into(),
+        toml::Value::Float(number) => {
+            Number::parse(&number.to_string()).map_or_else(Value::null, Value::from)
+        }
+        toml::Value::Boolean(truth) => (*truth).into(),
+        toml::Value::Datetime(moment) => moment.to_string().into(),
+        toml::Value::Array(items) => Value::tuple(items.iter().map(from_toml).collect()),
+        toml::Value::Table(table) => {
+            Value::object(table.iter().map(|(key, value)| (key.as_str(), from_toml(value))))
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! Turns the paths that the user named into roots and documents.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use seaworthy_source::{Problem, SourceFile, Sources};
+use seaworthy_terraform::{Loader, is_configuration_file, is_variable_file};
+
+use super::roots::{self, Root};
+use super::walk::{Listed, Walker};
+use crate::Request;
+use crate::config::{self, Config};
+use crate::documents::{self, Document};
+
+#[derive(Default)]
+pub(crate) struct Survey {
+    pub(crate) config: Config,
+    pub(crate) roots: Vec<Root>,
+    pub(crate) documents: Vec<(Arc<SourceFile>, Document)>,
+    /// Variable files that were named, by a flag or as a path.
+    pub(crate) named_variable_files: Vec<PathBuf>,
+    /// Those of the whole repository, since a root's may lie outside it.
+    pub(crate) variable_files: BTreeSet<PathBuf>,
+    /// The folders of the same repository that lie outside the named paths.
+    pub(crate) outside: BTreeSet<PathBuf>,
+    pub(crate) inside: BTreeSet<PathBuf>,
+    pub(crate) problems: Vec<Problem>,
+}
+
+impl Survey {
+    pub(crate) fn of(loader: &Loader, request: &Request) -> Self {
+        let sources = loader.sources();
+        let paths: Vec<_> = request.paths.iter().map(|path| sources.absolute(path)).collect();
+        let repositories: Vec<_> = paths.iter().map(|path| repository_of(path)).collect();
+        for path in paths.iter().map(PathBuf::as_path).chain(repositories.iter().flatten().copied())
+        {
+            sources.admit(path);
+        }
+        let mut survey = Self::default();
+        if let Some(path) = request
+            .config
+            .as_ref()
+            .map(|path| sources.absolute(path))
+            .or_else(|| nearest_config(sources, paths.first()))
+        {
+            survey.config = Config::load(sources, &path, &mut survey.problems);
+        }
+        survey.named_variable_files =
+            request.variable_files.iter().map(|path| sources.absolute(path)).collect();
+
+        let mut listed = Listed::default();
+        for (path, repository) in paths.iter().zip(&repositories) {
+            if path.is_dir() {
+                Walker { config: &survey.config, module_cache: loader.module_cache(), done: &[] }
+                    .list(path, *repository, &mut listed);
+            } else {
+                survey.add_named_file(loader, path, &mut listed);
+            }
+        }
+        if let Some(file) = &request.standard_input {
+            survey.add_by_content(loader, file, sources.working_directory());
+        }
+        survey.check_named_variable_files(loader);
+        survey.look_around(loader, &paths, &repositories, &listed);
+        survey.take_in(loader, listed);
+        survey
+    }
+
+    /// The roots of the same repository outside the named paths.
+    pub(crate) fn outside_roots(&self, loader: &Loader) -> Vec<Root> {
+        let called: BTreeSet<_> = self
+            .inside
+            .iter()
+            .flat_map(|folder| loader.module(folder).called_folders().collect::<Vec<_>>())
+            .collect();
+        roots::find(loader, &self.outside.difference(&called).collect::<Vec<_>>(), false)
+    }
+
+    fn add_named_file(&mut self, loader: &Loader, path: &Path, listed: &mut Listed) {
+        let sources = loader.sources();
+        let folder = path.parent().unwrap_or(path);
+        let file = match sources.load(path) {
+            Ok(file) => file,
+            Err(error) => {
+                let why =
+                    if path.exists() { error.to_string() } else { "it does not exist".into() };
+                return self
+                    .problems
+                    .push(Problem::with_path(path, format!("cannot be read: {why}")).fatal());
+            }
+        };
+        if is_variable_file(path) {
+            self.named_variable_files.push(path.to_owned());
+        } else if is_configuration_file(path) {
+            // Terraform reads a folder as one, so a file stands for its folder.
+            sources.admit(folder);
+            listed.terraform_folders.insert(folder.to_owned());
+            let module = loader.module(folder);
+            self.problems.extend(
+                module
+                    .problems()
+                    .iter()
+                    .filter(|problem| problem.span().is_some_and(|span| span.file() == file.id()))
+                    .cloned(),
+            );
+        } else {
+            self.add_by_content(loader, &file, folder);
+        }
+    }
+
+    fn add_by_content(&mut self, loader: &Loader, file: &Arc<SourceFile>, folder: &Path) {
+        match documents::recognise(file) {
+            Err(problem) => self.problems.push(problem.fatal()),
+            Ok(found) if !found.is_empty() => {
+                self.documents.extend(found.into_iter().map(|own| (Arc::clone(file), own)));
+            }
+            Ok(_) => {
+                let module = loader.module_of_text(folder, Arc::clone(file));
+                let first_word =
+                    file.text().lines().filter_map(|line| line.split_whitespace().next());
+                let is_terraform = first_word.into_iter().any(|word| {
+                    ["resource", "module", "data", "variable", "output"].contains(&word)
+                }) || module.resource_types().next().is_some();
+                if is_terraform {
+                    self.problems.extend(module.problems().iter().cloned());
+                    self.roots.push(Root::of(loader, module, true));
+                } else {
+                    self.problems.push(documents::refusal(file));
+                }
+            }
+        }
+    }
+
+    fn check_named_variable_files(&mut self, loader: &Loader) {
+        for path in &self.named_variable_files {
+            loader.sources().admit(path);
+            let missing = (!path.exists())
+                .then(|| Problem::with_path(path, "cannot be read: it does not exist"));
+            self.problems.extend(
+                missing
+                    .or_else(|| loader.variable_file(path).problem().cloned())
+                    .map(Problem::fatal),
+            );
+        }
+    }
+
+    fn look_around(
+        &mut self,
+        loader: &Loader,
+        paths: &[PathBuf],
+        repositories: &[Option<&Path>],
+        listed: &Listed,
+    ) {
+        let mut around = Listed::default();
+        let tops: BTreeSet<_> = repositories
+            .iter()
+            .flatten()
+            .filter(|top| !paths.iter().any(|path| top.starts_with(path)))
+            .collect();
+        for top in tops {
+            Walker { config: &self.config, module_cache: loader.module_cache(), done: paths }.list(
+                top,
+                None,
+                &mut around,
+            );
+        }
+        self.outside = &around.terraform_folders - &listed.terraform_folders;
+        self.variable_files = around.variable_files;
+    }
+
+    fn take_in(&mut self, loader: &Loader, listed: Listed) {
+        let Listed { terraform_folders, variable_files, documents, configs, problems } = listed;
+        self.roots.extend(roots::find(loader, &terraform_folders.iter().collect::<Vec<_>>(), true));
+        self.inside = terraform_folders;
+        self.variable_files.extend(variable_files);
+        self.problems.extend(problems);
+        let in_use = self.config.file.as_ref().map(|file| file.path());
+        let unused = configs.iter().filter(|path| {
+            in_use.is_some_and(|used| used != *path)
+                || (in_use.is_none() && !self.problems.iter().any(|problem| problem.fatal))
+        });
+        let unused: Vec<_> = unused
+            .map(|path| {
+                Problem::with_path(path, "is not read; check its own folder, or pass --config")
+            })
+            .collect();
+        self.problems.extend(unused);
+        // A file that merely lies in a named folder is no problem when it is not text.
+        let files: Vec<_> = documents
+            .par_iter()
+            .filter_map(|path| documents::load_if_promising(loader.sources(), path))
+            .map(|file| (documents::recognise(&file), file))
+            .collect();
+        for (recognised, file) in files {
+            match recognised {
+                Ok(found) => {
+                    self.documents.extend(found.into_iter().map(|own| (Arc::clone(&file), own)));
+                }
+                Err(problem) => self.problems.push(problem.fatal()),
+            }
+        }
+    }
+}
+
+fn repository_of(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|folder| folder.join(".git").exists())
+}
+
+/// In the first path or above it, up to the top of the repository or else the working directory.
+fn nearest_config(sources: &Sources, first: Option<&PathBuf>) -> Option<PathBuf> {
+    let start = first.map_or(sources.working_directory(), PathBuf::as_path);
+    let own_folder = if start.is_dir() { start } else { start.parent()? };
+    let here = Some(sources.working_directory()).filter(|here| start.starts_with(here));
+    let top = repository_of(start).or(here).unwrap_or(own_folder);
+    let folders = own_folder.ancestors().take_while(|folder| folder.starts_with(top));
+    folders
+        .map(|folder| folder.join(config::FILE_NAME))
+        .find(|path| path.symlink_metadata().is_ok())
+}

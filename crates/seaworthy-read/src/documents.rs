@@ -1,0 +1,84 @@
+//! JSON and YAML files that describe a cluster. What a file is, is told from its content.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use seaworthy_source::document::{Node, parse_json_fragment};
+use seaworthy_source::{Problem, SourceFile, Sources};
+use seaworthy_terraform::Value;
+
+use crate::api_model;
+use crate::catalog::Directory;
+use crate::field::Field;
+use crate::reader::Reader;
+use crate::site::{Notes, Site};
+use crate::unit::{Context, Outcome, Unit};
+
+pub(crate) enum Document {
+    /// The `properties` of one.
+    ApiModel(Node),
+}
+
+/// Text that every file of a kind we read has. Only a file with one of these is kept and parsed,
+/// so that any other is neither slow nor a problem.
+const SIGNS: [&str; 2] = ["\"masterProfile\"", "\"orchestratorProfile\""];
+
+pub(crate) fn load_if_promising(sources: &Sources, path: &Path) -> Option<Arc<SourceFile>> {
+    sources.load_if(path, |text| SIGNS.iter().any(|sign| text.contains(sign)))
+}
+
+/// The clusters that a file describes.
+pub(crate) fn recognise(file: &SourceFile) -> Result<Vec<Document>, Problem> {
+    let text = file.text();
+    let is_arm_template = text.contains("\"contentVersion\"");
+    if looks_like_json(text) && !is_arm_template && SIGNS.iter().any(|sign| text.contains(sign)) {
+        let document = parse_json_fragment(file)?;
+        return Ok(Vec::from_iter(
+            api_model::properties(&document).cloned().map(Document::ApiModel),
+        ));
+    }
+    Ok(Vec::new())
+}
+
+/// Why a file that the user named was not read.
+pub(crate) fn refusal(file: &SourceFile) -> Problem {
+    let malformed = looks_like_json(file.text()).then(|| parse_json_fragment(file).err()).flatten();
+    let unknown = || {
+        Problem::with_path(
+            file.path(),
+            "is not Terraform, nor a Kubernetes API model of acs-engine or aks-engine",
+        )
+    };
+    malformed.map_or_else(unknown, Problem::fatal)
+}
+
+fn looks_like_json(text: &str) -> bool {
+    let mut lines = text
+        .lines()
+        .map(str::trim_start)
+        .filter(|line| !line.is_empty() && !line.starts_with("//"));
+    lines.next().is_some_and(|first| first.starts_with(['{', '"']))
+}
+
+pub(crate) fn read(context: &Context<'_>, unit: &Unit, document: &Document) -> Outcome {
+    let notes = Notes::default();
+    let site = Site {
+        sources: context.loader.sources(),
+        evaluator: None,
+        root: &unit.deployment.root,
+        notes: &notes,
+    };
+    let directory = Directory::new(Arc::clone(&context.catalog), unit.owner());
+    let mut reader = Reader::new(site, unit.id, &directory, &[]);
+    let field = |node: &Node| Field::new(site, Vec::new().into(), Value::from(node), node.span);
+    match document {
+        Document::ApiModel(properties) => api_model::read(&mut reader, &field(properties)),
+    }
+    Outcome {
+        deployment: unit.deployment.clone(),
+        fragment: reader.fragment,
+        inquiry: directory.take_inquiry(),
+        problems: notes.problems.take(),
+        ..Outcome::default()
+    }
+}

@@ -1,0 +1,91 @@
+//! Finds clusters in the user's files and reads them into the model, with each format's defaults.
+//!
+//! This crate is internal to seaworthy and offers no stable interface.
+
+mod api_model;
+mod assemble;
+mod aws;
+mod azure;
+mod catalog;
+mod config;
+mod discover;
+mod documents;
+mod embedded;
+mod field;
+mod problems;
+mod reader;
+mod resource;
+mod rounds;
+mod site;
+mod stated;
+mod terraform;
+mod unit;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use seaworthy_model::{DeploymentId, Estate};
+use seaworthy_source::{Problem, SourceFile, Sources};
+use seaworthy_terraform::Loader;
+pub use seaworthy_terraform::{MissingModule, ModuleSource, Package};
+pub use terraform::{EvaluatedResource, EvaluatedRoot};
+
+use crate::discover::Survey;
+
+/// What the user asked to have read. Relative paths start at the working directory.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    pub paths: Vec<PathBuf>,
+    pub standard_input: Option<Arc<SourceFile>>,
+    pub config: Option<PathBuf>,
+    pub variable_files: Vec<PathBuf>,
+    pub variables: Vec<(String, String)>,
+    /// The `TF_VAR_` variables, without that prefix.
+    pub environment_variables: Vec<(String, String)>,
+    pub environment: Option<String>,
+    pub workspace: Option<String>,
+    pub module_cache: Option<PathBuf>,
+    /// Evaluate every root in full, not only what the model needs.
+    pub wants_details: bool,
+}
+
+#[derive(Debug)]
+pub struct Reading {
+    pub estate: Estate,
+    pub problems: Vec<Problem>,
+    /// Where `seaworthy.toml` is, or would be read from.
+    pub config_folder: PathBuf,
+    /// The remote modules that are not on disk, each once.
+    pub missing_modules: Vec<Missing>,
+    /// Empty unless details were asked for.
+    pub roots: Vec<EvaluatedRoot>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Missing {
+    pub module: MissingModule,
+    /// Its absence is worth telling.
+    pub matters: bool,
+    /// The deployments whose cluster it may hold.
+    pub may_hold_cluster_of: Vec<DeploymentId>,
+}
+
+pub fn read(sources: &Arc<Sources>, request: &Request) -> Reading {
+    let loader = Arc::new(Loader::new(Arc::clone(sources), request.module_cache.as_deref()));
+    let mut survey = Survey::of(&loader, request);
+    let mut problems = std::mem::take(&mut survey.problems);
+    let stated = stated::read(&survey.config, &mut problems);
+    let mut outcomes = rounds::run(&loader, request, &mut survey, &stated);
+    let roots = outcomes.iter_mut().filter_map(|outcome| outcome.details.take()).collect();
+    let estate = assemble::estate(stated, &mut outcomes);
+    problems.extend(problems::of_configuration(&survey));
+    problems.extend(problems::of_deployments(&estate, &outcomes, request.wants_details));
+    problems.extend(problems::of_other_folders(&loader, &survey, &problems));
+    Reading {
+        missing_modules: problems::missing_modules(&estate, &outcomes, request.wants_details),
+        config_folder: sources.absolute(&survey.config.folder),
+        estate,
+        problems,
+        roots,
+    }
+}

@@ -1,0 +1,111 @@
+//! Reads the deployments, in as many rounds as their references to one another take.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use seaworthy_model::{Deployment, DeploymentId};
+use seaworthy_terraform::Loader;
+
+use crate::Request;
+use crate::catalog::{Catalog, Owner};
+use crate::discover::{DEFAULT, Planner, Root, Survey, Traits};
+use crate::reader::Fragment;
+use crate::unit::{Context, Input, Outcome, Unit};
+
+/// The longest chain of look-ups that is followed. What lies beyond stays unknown.
+const MAX_ROUNDS: usize = 8;
+
+pub(crate) fn run(
+    loader: &Arc<Loader>,
+    request: &Request,
+    survey: &mut Survey,
+    stated: &Fragment,
+) -> Vec<Outcome> {
+    let documents = std::mem::take(&mut survey.documents);
+    let planner = Planner::new(loader, request, survey);
+    let (first, others): (Vec<_>, Vec<_>) = survey
+        .roots
+        .iter()
+        .cloned()
+        .partition(|root| request.wants_details || root.may_hold_a_cluster());
+    let mut units = Vec::new();
+    add_roots(&mut units, &planner, &first);
+    for (file, document) in documents {
+        let root = loader.sources().display(file.path());
+        let deployment = Deployment {
+            pipeline: root.clone(),
+            root,
+            environment: DEFAULT.into(),
+            checked: true,
+            ..Deployment::default()
+        };
+        units.push(Unit {
+            id: DeploymentId(units.len()),
+            deployment,
+            input: Input::Document(document),
+        });
+    }
+    let mut context = Context {
+        loader,
+        catalog: Arc::new(catalog(stated, &[], &[])),
+        wants_details: request.wants_details,
+        wants_states: first.iter().any(|root| root.traits.has(Traits::READS_STATE)),
+    };
+    let mut outcomes: Vec<_> = units.par_iter().map(|unit| unit.read(&context)).collect();
+
+    // Other roots are evaluated only when one of these looked for something.
+    let asking = || outcomes.iter().filter(|outcome| !outcome.inquiry.is_empty());
+    if asking().next().is_some() {
+        context.wants_states |= asking().any(|outcome| outcome.inquiry.reads_state);
+        let may_answer = |root: &Root| {
+            root.traits.has(Traits::NETWORK)
+                || root.may_hold_a_cluster()
+                || (context.wants_states && root.module.has_outputs())
+        };
+        let siblings: Vec<_> =
+            others.into_iter().chain(survey.outside_roots(loader)).filter(may_answer).collect();
+        add_roots(&mut units, &planner, &siblings);
+        let further: Vec<_> =
+            units[outcomes.len()..].par_iter().map(|unit| unit.read(&context)).collect();
+        outcomes.extend(further);
+        settle(&units, &mut outcomes, &mut context, stated);
+    }
+    outcomes
+}
+
+fn add_roots(units: &mut Vec<Unit>, planner: &Planner<'_>, roots: &[Root]) {
+    let planned: Vec<_> = roots.par_iter().map(|root| planner.environments(root)).collect();
+    for (root, environments) in roots.iter().zip(planned) {
+        for (deployment, settings) in environments {
+            let input = Input::Terraform(Arc::clone(&root.module), settings);
+            units.push(Unit { id: DeploymentId(units.len()), deployment, input });
+        }
+    }
+}
+
+/// Reads again whatever would now get another answer, until nothing would.
+fn settle(units: &[Unit], outcomes: &mut [Outcome], context: &mut Context<'_>, stated: &Fragment) {
+    for _ in 0..MAX_ROUNDS {
+        context.catalog = Arc::new(catalog(stated, units, outcomes));
+        let context = &*context;
+        let outdated = units
+            .par_iter()
+            .zip(outcomes.par_iter_mut())
+            .filter(|(unit, outcome)| outcome.inquiry.is_outdated(&context.catalog, &unit.owner()));
+        if outdated.map(|(unit, outcome)| *outcome = unit.read(context)).count() == 0 {
+            return;
+        }
+    }
+}
+
+fn catalog(stated: &Fragment, units: &[Unit], outcomes: &[Outcome]) -> Catalog {
+    let mut catalog = Catalog::default();
+    let nobody = Owner { deployment: None, environment: String::new() };
+    stated.exports.iter().for_each(|export| catalog.add(&nobody, export.clone()));
+    for (unit, outcome) in units.iter().zip(outcomes) {
+        let owner = unit.owner();
+        outcome.fragment.exports.iter().for_each(|export| catalog.add(&owner, export.clone()));
+        catalog.states.extend(outcome.state.clone());
+    }
+    catalog
+}

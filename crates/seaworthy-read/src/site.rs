@@ -1,0 +1,50 @@
+//! What every field of one deployment shares.
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+use seaworthy_model::{Gap, Need};
+use seaworthy_source::{Problem, Sources, Span};
+use seaworthy_terraform::{Cause, Evaluator, Unknown};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Site<'a> {
+    pub(crate) sources: &'a Sources,
+    /// Nothing for a document.
+    pub(crate) evaluator: Option<&'a Evaluator>,
+    pub(crate) root: &'a str,
+    pub(crate) notes: &'a Notes,
+}
+
+/// What is learnt on the way.
+#[derive(Default)]
+pub(crate) struct Notes {
+    pub(crate) problems: RefCell<Vec<Problem>>,
+    /// For a data source that found nothing, what the user could state in its place.
+    pub(crate) needs: RefCell<FxHashMap<String, Need>>,
+}
+
+impl Site<'_> {
+    pub(crate) fn gap(&self, unknown: &Unknown) -> Gap {
+        let cause = &unknown.reason().cause;
+        let need = match cause {
+            Cause::Variable { name } => {
+                Need::Variable { root: self.root.into(), name: name.clone() }
+            }
+            Cause::Workspace => Need::Workspace { root: self.root.into() },
+            Cause::MissingModule { .. } => Need::Modules,
+            Cause::UnreadableFile { path } => Need::Other(format!("a readable {path}")),
+            Cause::Broken => Need::Repair,
+            Cause::DataSource { address } => {
+                self.notes.needs.borrow().get(address).cloned().unwrap_or(Need::Plan)
+            }
+            _ => Need::Plan,
+        };
+        Gap::new(cause.to_string(), need)
+    }
+
+    pub(crate) fn malformed(&self, span: Span, why: String) -> Gap {
+        self.notes.problems.borrow_mut().push(Problem::at(span, &why));
+        Gap::malformed(why)
+    }
+}

@@ -1,0 +1,129 @@
+//! Everything that a root evaluates to, as JSON, for `seaworthy inspect`.
+
+use seaworthy_model::DeploymentId;
+use seaworthy_source::names_a_secret;
+use seaworthy_terraform::{Evaluator, Kind, Marks, Mode, Unknown, Value};
+use serde_json::{Map, Value as Json, json};
+
+#[derive(Clone, Debug)]
+pub struct EvaluatedRoot {
+    pub deployment: DeploymentId,
+    pub resources: Vec<EvaluatedResource>,
+    pub outputs: Map<String, Json>,
+}
+
+#[derive(Clone, Debug)]
+pub struct EvaluatedResource {
+    pub address: String,
+    pub kind: String,
+    /// What its configuration sets.
+    pub values: Json,
+    /// Why it may not exist, or may be more than one.
+    pub uncertainty: Option<String>,
+}
+
+/// Attributes that providers mark sensitive, and whose names do not say so.
+const SECRET_ATTRIBUTES: [(&str, &str); 5] = [
+    ("azurerm_key_vault_secret", "value"),
+    ("aws_ssm_parameter", "value"),
+    ("kubernetes_secret", "data"),
+    ("kubernetes_secret_v1", "data"),
+    ("azapi_resource", "sensitive_body"),
+];
+
+pub(super) fn root(evaluator: &Evaluator, deployment: DeploymentId) -> EvaluatedRoot {
+    let resources =
+        evaluator.instances(|mode, _| mode != Mode::Ephemeral).into_iter().map(|instance| {
+            let mut values = configured(evaluator, &instance.value());
+            for (_, name) in SECRET_ATTRIBUTES.iter().filter(|(kind, _)| *kind == instance.kind()) {
+                if let Some(secret) = values.get_mut(name) {
+                    *secret = withheld();
+                }
+            }
+            if let Some(values) = values.as_object_mut().filter(|values| {
+                values.contains_key("tags")
+                    && instance.kind().starts_with("aws_")
+                    && instance.mode() == Mode::Managed
+            }) {
+                values.insert("tags_all".into(), to_json(&instance.attribute("tags_all")));
+            }
+            EvaluatedResource {
+                address: instance.address().into(),
+                kind: instance.kind().into(),
+                values,
+                uncertainty: instance
+                    .uncertainty()
+                    .map(|unknown| unknown.reason().cause.to_string()),
+            }
+        });
+    let outputs = evaluator
+        .outputs()
+        .into_iter()
+        .map(|(name, value)| (name.into(), to_json(&evaluator.expanded(&value))));
+    EvaluatedRoot { deployment, resources: resources.collect(), outputs: outputs.collect() }
+}
+
+/// A block as it is written, without the mark that says that a provider adds to it.
+fn configured(evaluator: &Evaluator, block: &Value) -> Json {
+    let Kind::Handle(handle) = &block.kind else { return to_json(block) };
+    let members = evaluator.arguments_of(handle).into_iter().map(|(name, argument)| {
+        let value = match argument.value.as_list().filter(|_| argument.is_block) {
+            Some(blocks) => {
+                blocks.items().iter().map(|block| configured(evaluator, block)).collect()
+            }
+            None => to_json(&evaluator.expanded(&argument.value)),
+        };
+        (name.clone(), guarded(&name, value))
+    });
+    Json::Object(members.collect())
+}
+
+fn to_json(value: &Value) -> Json {
+    match &value.kind {
+        _ if value.marks.has(Marks::SENSITIVE) => withheld(),
+        Kind::Null(_) => Json::Null,
+        Kind::Bool(truth) => (*truth).into(),
+        Kind::Number(number) => {
+            number.to_string().parse().map_or_else(|_| number.to_string().into(), Json::Number)
+        }
+        Kind::String(text) => match text.known() {
+            Ok(known) => known.into(),
+            Err(hole) if text.as_hole().is_some() => unknown(hole),
+            Err(hole) => {
+                json!({ "$unknown": hole.reason().cause.to_string(), "$partly": text.to_string() })
+            }
+        },
+        Kind::List(list) => list.items().iter().map(to_json).collect(),
+        Kind::Map(map) => {
+            let members = map.entries().iter().map(|entry| {
+                let key = entry.key.to_string();
+                let value = guarded(&key, to_json(&entry.value));
+                (key, value)
+            });
+            let members = Json::Object(members.collect());
+            let keys = map.entries().iter().find_map(|entry| entry.key.first_hole());
+            match keys.or_else(|| map.rest()?.first_unknown()) {
+                Some(open) => {
+                    json!({ "$unknown": open.reason().cause.to_string(), "$partly": members })
+                }
+                None => members,
+            }
+        }
+        Kind::Handle(handle) => unknown(&handle.whole),
+        Kind::Unknown(why) => unknown(why),
+    }
+}
+
+fn guarded(name: &str, value: Json) -> Json {
+    let harmless =
+        matches!(value, Json::Null | Json::Bool(_)) || value.as_array().is_some_and(Vec::is_empty);
+    if names_a_secret(name) && !harmless { withheld() } else { value }
+}
+
+fn unknown(unknown: &Unknown) -> Json {
+    json!({ "$unknown": unknown.reason().cause.to_string() })
+}
+
+fn withheld() -> Json {
+    json!({ "$unknown": "the value is sensitive" })
+}

@@ -1,0 +1,125 @@
+//! Reads one Terraform root in one environment.
+
+mod dump;
+mod missing;
+mod provider_versions;
+mod providers;
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub use dump::{EvaluatedResource, EvaluatedRoot};
+pub(crate) use missing::{Purpose, purpose};
+use seaworthy_model::{Gap, Need};
+use seaworthy_source::Problem;
+use seaworthy_terraform::{Evaluator, Marks, Mode, Module, RootSettings, Value};
+
+use self::providers::Offline;
+use crate::catalog::{Directory, State};
+use crate::field::STAND_IN_ZONES;
+use crate::reader::Reader;
+use crate::resource::Resource;
+use crate::site::{Notes, Site};
+use crate::unit::{Context, Outcome, Unit};
+use crate::{aws, azure};
+
+const ZONES: &str = "aws_availability_zones";
+
+pub(crate) fn is_cluster_type(kind: &str) -> bool {
+    // An Auto Scaling group alone is no sign of a cluster.
+    kind == azure::AZAPI
+        || azure::CLUSTER_TYPES.contains(&kind)
+        || (aws::CLUSTER_TYPES.contains(&kind) && kind.starts_with("aws_eks"))
+}
+
+pub(crate) fn is_network_type(kind: &str) -> bool {
+    kind == azure::AZAPI
+        || azure::NETWORK_TYPES.contains(&kind)
+        || aws::NETWORK_TYPES.contains(&kind)
+}
+
+pub(crate) fn is_read(kind: &str) -> bool {
+    is_cluster_type(kind)
+        || is_network_type(kind)
+        || aws::CLUSTER_TYPES.contains(&kind)
+        || aws::OTHER_TYPES.contains(&kind)
+}
+
+pub(crate) fn read(
+    context: &Context<'_>,
+    unit: &Unit,
+    module: &Arc<Module>,
+    settings: &RootSettings,
+) -> Outcome {
+    let directory = Directory::new(Arc::clone(&context.catalog), unit.owner());
+    let providers = Rc::new(Offline { directory, notes: Notes::default() });
+    let evaluator = Evaluator::new(
+        Arc::clone(context.loader),
+        Arc::clone(module),
+        settings.clone(),
+        providers.clone(),
+    );
+    let site = Site {
+        sources: context.loader.sources(),
+        evaluator: Some(&evaluator),
+        root: &unit.deployment.root,
+        notes: &providers.notes,
+    };
+
+    let instances = evaluator.instances(|mode, kind| mode == Mode::Managed && is_read(kind));
+    let resources: Vec<_> = instances.iter().map(|instance| Resource::of(site, instance)).collect();
+    let mut reader = Reader::new(site, unit.id, &providers.directory, &resources);
+    azure::read(&mut reader);
+    aws::read(&mut reader);
+    let fragment = reader.fragment;
+
+    let details =
+        (context.wants_details && unit.deployment.checked).then(|| dump::root(&evaluator, unit.id));
+    evaluator.report_undeclared_variables();
+    let mut problems = evaluator.problems();
+    problems.extend(providers.notes.problems.take());
+    problems.extend(input_problems(module, settings));
+    let missing_modules = evaluator.missing_modules();
+
+    let mut deployment = unit.deployment.clone();
+    let unread = evaluator.incompleteness().map(|cause| Gap::new(cause.to_string(), Need::Repair));
+    let absent = missing_modules.iter().find(|missing| purpose(missing) == Purpose::Network);
+    deployment.incomplete = unread.or_else(|| {
+        Some(Gap::new(format!("module {} is not installed", absent?.label()), Need::Modules))
+    });
+    deployment.providers = provider_versions::majors(context.loader, module, &resources);
+    let zones = evaluator.instances(|mode, kind| mode == Mode::Data && kind == ZONES);
+    if zones.iter().any(|zones| zones.attribute("names").marks.has(Marks::ASSUMED)) {
+        deployment.assumptions.push(STAND_IN_ZONES);
+    }
+    let state = context.wants_states.then(|| State {
+        owner: unit.owner(),
+        folder: module.folder().to_owned(),
+        backend: module.backend(),
+        workspace: settings.workspace.clone(),
+        outputs: evaluator.expanded(&Value::object(evaluator.outputs())),
+    });
+    Outcome {
+        deployment,
+        fragment,
+        state,
+        problems,
+        missing_modules,
+        details,
+        inquiry: providers.directory.take_inquiry(),
+    }
+}
+
+/// What is wrong with the root's files themselves.
+fn input_problems(module: &Module, settings: &RootSettings) -> Vec<Problem> {
+    let assignments = &settings.assignments;
+    let unreadable = assignments.files().iter().filter_map(|file| file.problem().cloned());
+    // One that is also used has been reported where it is used.
+    let stray = assignments
+        .set_in_files()
+        .filter(|(name, _)| !module.declares_variable(name) && !module.uses_variable(name));
+    let stray = stray
+        .filter(|_| module.problems().is_empty())
+        .map(|(name, span)| Problem::at(span, format!("var.{name} is set but not declared")));
+    module.problems().iter().cloned().chain(unreadable).chain(stray).collect()
+}

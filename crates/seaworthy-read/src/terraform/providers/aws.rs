@@ -1,0 +1,137 @@
+use seaworthy_terraform::{Entry, Instance, Kind, Map, MapShape, Mode, Refinement, Type, Value};
+
+use super::{
+    Offline, ambient, aws_lookups, blocks, hole, iam_policy, joined, provider_setting, setting,
+    zones,
+};
+
+/// The types whose id AWS allocates, so that two resources never share one.
+const ALLOCATED: &[&str] = &[
+    "eip",
+    "internet_gateway",
+    "launch_template",
+    "nat_gateway",
+    "network_acl",
+    "route_table",
+    "security_group",
+    "subnet",
+    "vpc",
+    "vpc_endpoint",
+    "vpc_peering_connection",
+];
+
+/// The types whose id is their name.
+const NAMED: &[&str] = &["eks_cluster", "iam_instance_profile", "iam_role", "launch_configuration"];
+
+pub(super) fn attribute(providers: &Offline, resource: &Instance<'_>, name: &str) -> Option<Value> {
+    let kind = resource.kind().strip_prefix("aws_")?;
+    let opaque = |refinement| hole(resource.computed(name), refinement);
+    match (resource.mode(), kind, name) {
+        (Mode::Data, "availability_zones", _) => {
+            zones::attribute(resource, &region(resource), name)
+        }
+        (Mode::Data, "region", "id" | "name" | "region") => {
+            Some(resource.argument("name").unwrap_or_else(|| region(resource)))
+        }
+        (Mode::Data, "partition", "id" | "partition") => Some(partition(resource)),
+        (Mode::Data, "partition", "dns_suffix") => Some(dns_suffix(resource)),
+        (Mode::Data, "caller_identity", "id" | "account_id") => Some(ambient(resource, "account")),
+        (Mode::Data, "service_principal", "name") => {
+            joined([&resource.argument("service_name")?, &".amazonaws.com".into()])
+        }
+        (Mode::Data, "iam_policy_document", "json" | "minified_json") => {
+            Some(iam_policy::document(resource))
+        }
+        (Mode::Data, "default_tags", "tags") => Some(with_default_tags(resource, None)),
+        (Mode::Data, "vpc" | "subnet" | "subnets" | "subnet_ids", _) => {
+            aws_lookups::attribute(providers, resource, name)
+        }
+        (Mode::Managed, _, "tags_all") => {
+            Some(with_default_tags(resource, resource.argument("tags").as_ref()))
+        }
+        (Mode::Managed, _, "id") if ALLOCATED.contains(&kind) => {
+            Some(opaque(Refinement::Allocated))
+        }
+        (_, _, "id") if NAMED.contains(&kind) => Some(resource.attribute("name")),
+        (Mode::Managed, _, "name") => {
+            let suffix = opaque(Refinement::PathSegment);
+            joined([&resource.argument("name_prefix")?, &suffix])
+        }
+        (Mode::Managed, "iam_role" | "iam_policy" | "iam_instance_profile", "arn") => {
+            iam_arn(resource, kind)
+        }
+        (Mode::Managed, "eip", "allocation_id") => Some(resource.attribute("id")),
+        (_, "eks_cluster", "endpoint" | "version") => Some(opaque(Refinement::NotEmpty)),
+        (_, "eks_cluster", "certificate_authority") => {
+            Some(Value::tuple(vec![Value::object([("data", opaque(Refinement::NotEmpty))])]))
+        }
+        _ => None,
+    }
+}
+
+fn region(resource: &Instance<'_>) -> Value {
+    let set = resource.argument("region").or_else(|| provider_setting(resource, "region"));
+    set.unwrap_or_else(|| ambient(resource, "region"))
+}
+
+fn partition(resource: &Instance<'_>) -> Value {
+    match region(resource).as_str() {
+        Some(region) if region.starts_with("cn-") => "aws-cn".into(),
+        Some(region) if region.starts_with("us-gov-") => "aws-us-gov".into(),
+        Some(region) if !region.contains("-iso") && !region.starts_with("eusc-") => "aws".into(),
+        _ => ambient(resource, "partition"),
+    }
+}
+
+fn dns_suffix(resource: &Instance<'_>) -> Value {
+    match partition(resource).as_str() {
+        Some("aws-cn") => "amazonaws.com.cn".into(),
+        Some(_) => "amazonaws.com".into(),
+        None => ambient(resource, "DNS suffix"),
+    }
+}
+
+fn iam_arn(resource: &Instance<'_>, kind: &str) -> Option<Value> {
+    let kind = format!(":{}", kind.strip_prefix("iam_")?.replace('_', "-"));
+    let path = resource.argument("path").unwrap_or_else(|| "/".into());
+    let account = ambient(resource, "account");
+    joined([
+        &"arn:".into(),
+        &partition(resource),
+        &":iam::".into(),
+        &account,
+        &kind.into(),
+        &path,
+        &resource.attribute("name"),
+    ])
+}
+
+/// A resource's own tags win over the provider's. Unknown ones may hide any of the provider's.
+fn with_default_tags(resource: &Instance<'_>, own: Option<&Value>) -> Value {
+    let defaults =
+        match resource.provider().map(|provider| blocks(resource, &provider, "default_tags")) {
+            Some(Ok(blocks)) => blocks.first().and_then(|block| setting(resource, block, "tags")),
+            Some(Err(unknown)) => Some(unknown.into()),
+            None => None,
+        };
+    let (mut entries, mut rest) = (Vec::new(), None);
+    for tags in defaults.iter().chain(own) {
+        let (known, further) = match &tags.kind {
+            Kind::Map(map) => (map.entries(), map.rest()),
+            _ => (&[][..], Some(tags)),
+        };
+        if further.is_some() {
+            entries.clear();
+            rest = further.cloned();
+        }
+        let set = known.iter().filter(|entry| !entry.value.is_null());
+        entries.extend(set.map(|entry| {
+            let value = tags.member(&entry.value);
+            Entry::new(
+                entry.key.clone(),
+                value.to_text().map_or_else(|| value.clone(), |text| value.replaced_by(text)),
+            )
+        }));
+    }
+    Map::new(MapShape::Map(Type::String), entries, rest).into()
+}

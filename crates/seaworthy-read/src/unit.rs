@@ -1,0 +1,56 @@
+//! One deployment as a piece of work.
+
+use std::sync::Arc;
+
+use seaworthy_model::{Deployment, DeploymentId};
+use seaworthy_source::Problem;
+use seaworthy_terraform::{Loader, MissingModule, Module, RootSettings};
+
+use crate::catalog::{Catalog, Inquiry, Owner, State};
+use crate::documents::Document;
+use crate::reader::Fragment;
+use crate::terraform::EvaluatedRoot;
+use crate::{documents, terraform};
+
+pub(crate) struct Unit {
+    pub(crate) id: DeploymentId,
+    pub(crate) deployment: Deployment,
+    pub(crate) input: Input,
+}
+
+pub(crate) enum Input {
+    Terraform(Arc<Module>, RootSettings),
+    Document(Document),
+}
+
+/// What all units of one round are read against.
+pub(crate) struct Context<'a> {
+    pub(crate) loader: &'a Arc<Loader>,
+    pub(crate) catalog: Arc<Catalog>,
+    pub(crate) wants_details: bool,
+    pub(crate) wants_states: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Outcome {
+    pub(crate) deployment: Deployment,
+    pub(crate) fragment: Fragment,
+    pub(crate) state: Option<State>,
+    pub(crate) inquiry: Inquiry,
+    pub(crate) problems: Vec<Problem>,
+    pub(crate) missing_modules: Vec<MissingModule>,
+    pub(crate) details: Option<EvaluatedRoot>,
+}
+
+impl Unit {
+    pub(crate) fn owner(&self) -> Owner {
+        Owner { deployment: Some(self.id), environment: self.deployment.environment.clone() }
+    }
+
+    pub(crate) fn read(&self, context: &Context<'_>) -> Outcome {
+        match &self.input {
+            Input::Terraform(module, settings) => terraform::read(context, self, module, settings),
+            Input::Document(document) => documents::read(context, self, document),
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! `seaworthy inspect`: the model, and the Terraform that it was read from.
+
+mod model;
+mod outline;
+
+use seaworthy_model::{DeploymentId, Report};
+use seaworthy_source::Sources;
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use crate::text::{self, Detail};
+use crate::{JSON_VERSION, pretty};
+
+/// One root in one environment, evaluated in full.
+#[derive(Debug)]
+pub struct Root {
+    pub deployment: DeploymentId,
+    pub resources: Vec<Resource>,
+    pub outputs: Map<String, Value>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Resource {
+    pub address: String,
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub values: Value,
+    /// Why it may not exist, or may be more than one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub uncertain: Option<String>,
+}
+
+pub fn json(sources: &Sources, report: &Report, roots: &[Root]) -> String {
+    let roots = roots.iter().map(|root| {
+        let deployment = &report.estate[root.deployment];
+        json!({
+            "path": deployment.root,
+            "environment": deployment.environment,
+            "variable_files": deployment.variable_files,
+            "workspace": deployment.workspace,
+            "providers": deployment.providers.iter().map(|(name, major)| ((*name).to_owned(), json!(major))).collect::<Map<_, _>>(),
+            "assumptions": deployment.assumptions,
+            "resources": root.resources,
+            "outputs": root.outputs,
+        })
+    });
+    pretty(&json!({
+        "version": JSON_VERSION,
+        "clusters": model::clusters(report),
+        "roots": roots.collect::<Vec<_>>(),
+        "problems": crate::json::problems(sources, report),
+    }))
+}
+
+pub fn text(sources: &Sources, report: &Report, roots: &[Root]) -> String {
+    let mut paragraphs: Vec<_> =
+        model::clusters(report).iter().map(|cluster| outline::titled("cluster", cluster)).collect();
+    for root in roots {
+        let deployment = &report.estate[root.deployment];
+        let mut lines =
+            vec![format!("root {} in environment {}", deployment.root, deployment.environment)];
+        lines.extend(deployment.variable_files.iter().map(|file| format!("  with {file}")));
+        lines.extend(
+            deployment.assumptions.iter().map(|assumption| format!("  assumed: {assumption}")),
+        );
+        for resource in &root.resources {
+            let doubt = resource
+                .uncertain
+                .as_ref()
+                .map(|why| format!(" (may not exist: {why})"))
+                .unwrap_or_default();
+            outline::write(
+                &mut lines,
+                1,
+                &format!("{}{doubt}", resource.address),
+                &resource.values,
+            );
+        }
+        for (name, value) in &root.outputs {
+            outline::write(&mut lines, 1, &format!("output {name}"), value);
+        }
+        paragraphs.push(lines);
+    }
+    if paragraphs.is_empty() {
+        paragraphs
+            .push(vec!["Nothing to inspect: no Terraform root and no cluster was found.".into()]);
+    }
+    paragraphs.push(text::problems(sources, report, Detail::Full));
+    let paragraphs = paragraphs.iter().filter(|lines| !lines.is_empty());
+    paragraphs.map(|lines| text::paragraph(lines)).collect::<Vec<_>>().join("\n")
+}

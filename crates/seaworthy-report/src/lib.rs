@@ -1,0 +1,22 @@
+//! The output formats. Each has its own types, so that nothing internal becomes a promise.
+//!
+//! Text always carries colour codes; the stream that it is written to drops them when it must.
+//!
+//! This crate is internal to seaworthy and offers no stable interface.
+
+pub mod addresses;
+pub mod inspect;
+pub mod json;
+mod location;
+mod printable;
+pub mod text;
+
+pub use printable::printable;
+
+/// The version of every JSON document that this crate writes.
+const JSON_VERSION: u32 = 1;
+
+fn pretty(document: &impl serde::Serialize) -> String {
+    // Serialising fails only for a map whose keys are not strings, and there is none.
+    serde_json::to_string_pretty(document).unwrap_or_default() + "\n"
+}

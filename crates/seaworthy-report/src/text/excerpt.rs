@@ -1,0 +1,54 @@
+//! The lines of source that a finding shows.
+
+use std::collections::BTreeSet;
+
+use annotate_snippets::{Annotation, AnnotationKind, Snippet};
+use indexmap::IndexMap;
+use seaworthy_model::Label;
+use seaworthy_source::{SourceFile, Sources};
+
+use super::redact::Redacted;
+use crate::printable;
+
+type Marked<'a> = (&'a Label, AnnotationKind);
+
+/// One snippet for each file, that of the primary label first.
+pub(super) fn snippets(
+    sources: &Sources,
+    primary: &Label,
+    related: &[Label],
+) -> Vec<Snippet<'static, Annotation<'static>>> {
+    let related = related.iter().map(|label| (label, AnnotationKind::Context));
+    let mut by_file: IndexMap<_, Vec<Marked<'_>>> = IndexMap::new();
+    for marked in [(primary, AnnotationKind::Primary)].into_iter().chain(related) {
+        by_file.entry(marked.0.span.file()).or_default().push(marked);
+    }
+    let snippets = by_file.into_iter().map(|(id, labels)| {
+        let file = sources.file(id);
+        snippet(&file, &labels).path(printable(&sources.display(file.path())))
+    });
+    snippets.collect()
+}
+
+/// The renderer gets only the lines that it will show, redacted, and empty ones for the rest.
+/// A label that runs over several lines is cut to its first.
+fn snippet(file: &SourceFile, labels: &[Marked<'_>]) -> Snippet<'static, Annotation<'static>> {
+    let line_of = |label: &Label| file.position(label.span.range().start).line;
+    let marked: BTreeSet<_> = labels.iter().map(|(label, _)| line_of(label)).collect();
+    let (first, last) = (marked.first().copied().unwrap_or(1), marked.last().copied().unwrap_or(1));
+    let (mut text, mut annotations) = (String::new(), Vec::new());
+    for number in first..=last {
+        let between = marked.contains(&(number - 1)) && marked.contains(&(number + 1));
+        if marked.contains(&number) || between {
+            let line = Redacted::of(file, file.line(number));
+            for (label, kind) in labels.iter().filter(|(label, _)| line_of(label) == number) {
+                let [start, end] = [label.span.range().start, label.span.range().end]
+                    .map(|offset| text.len() + line.place_of(offset));
+                annotations.push(kind.span(start..end).label(printable(&label.text)));
+            }
+            text.push_str(&line.text);
+        }
+        text.push('\n');
+    }
+    Snippet::source(text).line_start(first).annotations(annotations)
+}

@@ -1,0 +1,56 @@
+//! `check` for people: each finding in the manner of rustc, then the problems, then a summary.
+
+mod excerpt;
+mod finding;
+mod problems;
+mod redact;
+mod stanza;
+mod summary;
+mod undecided;
+
+pub(crate) use problems::problems;
+use seaworthy_model::Report;
+use seaworthy_source::Sources;
+
+use crate::printable;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    /// Long lists are cut, so that the summary fits a screen.
+    Brief,
+    Full,
+}
+
+pub fn render(sources: &Sources, report: &Report, detail: Detail) -> String {
+    let findings = &report.verdicts.findings;
+    let findings = findings.iter().enumerate().map(|(index, own)| {
+        let same_cause = index > 0
+            && findings[index - 1].location.span == own.location.span
+            && findings[index - 1].rule != own.rule;
+        finding::render(sources, report, own, same_cause) + "\n"
+    });
+    let sections = [
+        problems(sources, report, detail),
+        undecided::lines(report, detail),
+        stanza::lines(sources, report, detail),
+        summary::lines(report, detail),
+    ];
+    let sections = sections.iter().filter(|lines| !lines.is_empty()).map(|lines| paragraph(lines));
+    findings.chain(sections).collect::<Vec<_>>().join("\n")
+}
+
+/// Lines that may hold text from the input.
+pub(crate) fn paragraph(lines: &[String]) -> String {
+    lines.iter().map(|line| printable(line.trim_end()) + "\n").collect()
+}
+
+impl Detail {
+    /// The first `most` lines, and one that counts the rest.
+    fn cut(self, mut lines: Vec<String>, most: usize, indent: &str) -> Vec<String> {
+        if self == Self::Brief && lines.len() > most + 1 {
+            let rest = lines.drain(most..).count();
+            lines.push(format!("{indent}... and {rest} more; --verbose shows them"));
+        }
+        lines
+    }
+}

@@ -1,0 +1,51 @@
+use seaworthy_model::{AbsentModule, Report, counted};
+use seaworthy_source::{Place, Problem, Sources};
+
+use super::Detail;
+use crate::location::Location;
+
+const MAX_PROBLEMS: usize = 5;
+const MAX_MODULES: usize = 3;
+
+/// One line each. What makes the run fail is never cut.
+pub(crate) fn problems(sources: &Sources, report: &Report, detail: Detail) -> Vec<String> {
+    let line = |problem: &Problem| {
+        let level = if problem.fatal { "error" } else { "problem" };
+        match &problem.place {
+            Place::Span(span) => {
+                format!("{level}: {}: {}", Location::of(sources, *span), problem.message)
+            }
+            Place::Path(path) => format!("{level}: {} {}", sources.display(path), problem.message),
+        }
+    };
+    let is_a_finding = |problem: &&Problem| {
+        report.verdicts.findings.iter().any(|finding| {
+            problem.span() == Some(finding.location.span)
+                && finding.message.contains(&problem.message)
+        })
+    };
+    let (fatal, others): (Vec<_>, Vec<_>) = report
+        .problems
+        .iter()
+        .filter(|problem| !is_a_finding(problem))
+        .partition(|problem| problem.fatal);
+
+    let mut modules: Vec<_> = report.absent_modules.iter().collect();
+    modules.sort_by_key(|module| module.may_hold_cluster_of.is_empty());
+    let shown = if detail == Detail::Brief && modules.len() > MAX_MODULES + 1 {
+        MAX_MODULES
+    } else {
+        modules.len()
+    };
+    let rest = (shown < modules.len()).then(|| {
+        format!(
+            "problem: nor are {}; --verbose names them",
+            counted(modules.len() - shown, "more module")
+        )
+    });
+    let modules =
+        modules.into_iter().take(shown).map(AbsentModule::to_problem).map(|problem| line(&problem));
+
+    let others = detail.cut(others.into_iter().map(line).collect(), MAX_PROBLEMS, "problem: ");
+    fatal.into_iter().map(line).chain(others).chain(modules).chain(rest).collect()
+}

@@ -1,0 +1,98 @@
+//! Takes secrets out of a line of source.
+
+use std::ops::Range;
+
+use seaworthy_source::{SourceFile, names_a_secret};
+
+const MASK: &str = "[redacted]";
+
+pub(super) struct Redacted {
+    pub(super) text: String,
+    line: Range<usize>,
+    /// The stretches of the file that were replaced, in order and apart.
+    hidden: Vec<Range<usize>>,
+}
+
+impl Redacted {
+    /// Hides the values of sensitive variables, and whatever is written like a secret.
+    pub(super) fn of(file: &SourceFile, line: Range<usize>) -> Self {
+        let written = &file.text()[line.clone()];
+        let guessed = assigned_secrets(written).chain(credentials_in_urls(written));
+        let mut secrets = file.secrets();
+        secrets.extend(guessed.map(|own| line.start + own.start..line.start + own.end));
+        secrets.sort_by_key(|secret| secret.start);
+        let (mut text, mut hidden, mut done) = (String::new(), Vec::new(), line.start);
+        for secret in secrets {
+            let secret = secret.start.max(done)..secret.end.min(line.end);
+            if let Some(before) = file.text().get(done..secret.start).filter(|_| !secret.is_empty())
+            {
+                text.extend([before, MASK]);
+                done = file.text().ceil_char_boundary(secret.end);
+                hidden.push(secret.start..done);
+            }
+        }
+        text.push_str(&file.text()[done..line.end]);
+        // The renderer shows the ASCII controls as symbols, and these have the length of `¿`.
+        Self {
+            text: text.replace(|character| matches!(character, '\u{80}'..='\u{9f}'), "¿"),
+            line,
+            hidden,
+        }
+    }
+
+    /// Where an offset of the file is in the redacted text.
+    pub(super) fn place_of(&self, offset: usize) -> usize {
+        let offset = offset.clamp(self.line.start, self.line.end);
+        let before = self.hidden.iter().filter(|secret| secret.start < offset);
+        let place = before.fold(offset - self.line.start, |place, secret| {
+            place + MASK.len() - (secret.end.min(offset) - secret.start)
+        });
+        self.text.floor_char_boundary(place)
+    }
+}
+
+/// What follows `password =` or `"secret":`: a quoted string, or else the rest of the line.
+fn assigned_secrets(line: &str) -> impl Iterator<Item = Range<usize>> {
+    line.match_indices(['=', ':']).filter_map(|(at, _)| {
+        let key = line[..at].trim_end().trim_end_matches(['"', '\'']);
+        let name = key
+            .rsplit(|character: char| !character.is_alphanumeric() && !"_-".contains(character))
+            .next()?;
+        let value = names_a_secret(name).then(|| line[at + 1..].trim_start())?;
+        let start = line.len() - value.len();
+        let simple = |inside: &&str| !inside.contains(['\\', '{']);
+        let quoted = value
+            .strip_prefix('"')
+            .and_then(|rest| rest.split_once('"'))
+            .map(|(inside, _)| inside)
+            .filter(simple);
+        Some(start..quoted.map_or(line.len(), |inside| start + inside.len() + 2))
+    })
+}
+
+fn credentials_in_urls(line: &str) -> impl Iterator<Item = Range<usize>> {
+    line.match_indices("://").filter_map(|(at, _)| {
+        let authority = line[at + 3..].split(['/', '"', ' ']).next()?;
+        Some(at + 3..at + 3 + authority.rfind('@')?)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use seaworthy_source::Sources;
+
+    use super::*;
+
+    #[test]
+    fn secrets_vanish_and_what_follows_keeps_its_place() {
+        let text = r#"{ "secret": "hunter2", url: "https://me:pw@host", marked: "abc", "range": "10.0.0.0/8" }"#;
+        let file = Sources::new("/").add_text("a", text);
+        file.mark_secret(text.find("abc").map(|at| at..at + 3).unwrap());
+        let line = Redacted::of(&file, file.line(1));
+        assert_eq!(
+            line.text,
+            r#"{ "secret": [redacted], url: "https://[redacted]@host", marked: "[redacted]", "range": "10.0.0.0/8" }"#
+        );
+        assert!(line.text[line.place_of(text.find("10.0").unwrap())..].starts_with("10.0.0.0/8"));
+    }
+}

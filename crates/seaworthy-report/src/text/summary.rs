@@ -1,0 +1,93 @@
+//! What was checked, and what came of it.
+
+use indexmap::{IndexMap, IndexSet};
+use seaworthy_model::{Deployment, Report, Severity, counted, listed};
+
+use super::{Detail, undecided};
+
+const MAX_ROOTS: usize = 8;
+
+/// Beyond this, a root's environments are named on one line instead of one each.
+const MAX_ENVIRONMENT_LINES: usize = 4;
+
+pub(super) fn lines(report: &Report, detail: Detail) -> Vec<String> {
+    let examined: Vec<_> = report.examined().into_iter().map(|id| &report.estate[id]).collect();
+    let clusters = report.estate.checked_clusters().count();
+    let heading = match (clusters, examined.is_empty()) {
+        (0, true) => return vec!["Nothing to check: no AKS or EKS cluster was found.".into()],
+        (0, false) => "Nothing to check: no cluster was found, but a module that is not installed may hold one in:".into(),
+        _ => {
+            let environments: IndexSet<_> = examined.iter().map(|deployment| &deployment.environment).collect();
+            format!("Checked {} in {}:", counted(clusters, "cluster"), counted(environments.len(), "environment"))
+        }
+    };
+    let mut by_root: IndexMap<_, Vec<_>> = IndexMap::new();
+    for deployment in &examined {
+        by_root.entry(&deployment.root).or_default().push(*deployment);
+    }
+    let roots =
+        by_root.into_iter().flat_map(|(root, deployments)| root_lines(root, &deployments, detail));
+    let assumptions: IndexSet<_> =
+        examined.iter().flat_map(|deployment| &deployment.assumptions).collect();
+
+    let mut lines = vec![heading];
+    lines.extend(detail.cut(roots.collect(), MAX_ROOTS, "  "));
+    lines.extend(assumptions.iter().map(|assumption| format!("Assumed: {assumption}.")));
+    if clusters > 0 {
+        lines.extend(tally(report));
+    }
+    lines
+}
+
+fn root_lines(root: &str, deployments: &[&Deployment], detail: Detail) -> Vec<String> {
+    if detail == Detail::Brief && deployments.len() > MAX_ENVIRONMENT_LINES {
+        let names: Vec<_> =
+            deployments.iter().map(|deployment| deployment.environment.as_str()).collect();
+        let patterns = deployments.iter().flat_map(|own| {
+            own.variable_files.iter().map(|file| generalised(file, &own.environment))
+        });
+        let patterns: Vec<_> = patterns.collect::<IndexSet<_>>().into_iter().collect();
+        return vec![format!("  {root}: {}{}", names.join(", "), parenthesised(&patterns))];
+    }
+    let line = |deployment: &&Deployment| {
+        let workspace = deployment.workspace.iter().map(|name| format!("workspace {name}"));
+        let inputs: Vec<_> = deployment.variable_files.iter().cloned().chain(workspace).collect();
+        format!("  {root}: {}{}", deployment.environment, parenthesised(&inputs))
+    };
+    deployments.iter().map(line).collect()
+}
+
+/// A file's path with `*` for the environment's name.
+fn generalised(file: &str, environment: &str) -> String {
+    file.rsplit_once(environment)
+        .map_or_else(|| file.to_owned(), |(before, after)| format!("{before}*{after}"))
+}
+
+fn parenthesised(items: &[String]) -> String {
+    if items.is_empty() { String::new() } else { format!(" ({})", items.join(", ")) }
+}
+
+fn tally(report: &Report) -> Vec<String> {
+    let verdicts = &report.verdicts;
+    let held: usize = verdicts.held.iter().map(|(_, deployments)| deployments.len()).sum();
+    let severities = [Severity::Error, Severity::Warning, Severity::Note]
+        .map(|severity| (report.count(severity), severity));
+    let findings: Vec<_> = severities
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, severity)| counted(*count, &severity.to_string()))
+        .collect();
+    let parts = [
+        Some(if findings.is_empty() { "No findings".into() } else { listed(&findings) }),
+        Some(format!("{} {}", counted(held, "check"), if held == 1 { "holds" } else { "hold" })),
+        Some(format!("{} undecided", undecided::checks(&verdicts.undecided))),
+        (report.ignored > 0).then(|| format!("{} ignored", report.ignored)),
+    ];
+    let rules: IndexSet<_> = verdicts.held.iter().map(|(rule, _)| rule).collect();
+    let caveat = format!(
+        "That covers {}. It is no promise that the apply succeeds.",
+        counted(rules.len(), "rule")
+    );
+    let tally = parts.into_iter().flatten().collect::<Vec<_>>().join("; ") + ".";
+    [tally].into_iter().chain(findings.is_empty().then_some(caveat)).collect()
+}

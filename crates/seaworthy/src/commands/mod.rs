@@ -1,0 +1,3 @@
+pub(crate) mod addresses;
+pub(crate) mod check;
+pub(crate) mod inspect;

@@ -1,0 +1,50 @@
+//! The `seaworthy` command: arguments and wiring.
+
+mod commands;
+mod get_modules;
+mod inputs;
+mod output;
+mod status;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::commands::{addresses, check, inspect};
+use crate::status::Status;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Will this cluster work? Proves from your own files, offline, what will fail on AKS or EKS.
+#[derive(Parser)]
+#[command(name = "seaworthy", version, after_help = status::HELP)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Find what will not work in the clusters that some files describe
+    #[command(after_help = status::HELP)]
+    Check(check::Arguments),
+    /// Show what was read: the model of each cluster, and the evaluated Terraform
+    Inspect(inspect::Arguments),
+    /// Work out the smallest ranges for a cluster, and where they fit
+    #[command(after_help = addresses::EXAMPLES)]
+    Addresses(addresses::Arguments),
+}
+
+fn main() -> ExitCode {
+    let result = match Arguments::parse().command {
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Inspect(arguments) => inspect::run(&arguments),
+        Command::Addresses(arguments) => addresses::run(&arguments),
+    };
+    let status = result.unwrap_or_else(|error| {
+        output::log(&format!("error: {error:#}"));
+        Status::Unusable
+    });
+    status.into()
+}

@@ -1,0 +1,51 @@
+//! Results go to standard output or a file, and everything else to standard error.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::{Args, ValueEnum};
+use seaworthy_report::printable;
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub(crate) struct Output {
+    /// How to write the result
+    #[arg(long, value_enum, default_value_t)]
+    pub(crate) format: Format,
+
+    /// Write the result to a file instead of standard output
+    #[arg(long = "output", short = 'o', value_name = "FILE")]
+    file: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub(crate) enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+impl Output {
+    pub(crate) fn write(&self, result: &str) -> Result<()> {
+        if let Some(path) = &self.file {
+            let plain = anstream::adapter::strip_str(result).to_string();
+            return std::fs::write(path, plain)
+                .with_context(|| format!("cannot write {}", path.display()));
+        }
+        let written = match self.format {
+            Format::Text => anstream::stdout().lock().write_all(result.as_bytes()),
+            Format::Json => io::stdout().lock().write_all(result.as_bytes()),
+        };
+        match written {
+            // The reader, such as `head`, has all that it wants.
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            written => written.context("cannot write to standard output"),
+        }
+    }
+}
+
+pub(crate) fn log(line: &str) {
+    // There is nowhere left to tell of a failure to write here.
+    let _ = writeln!(io::stderr(), "{}", printable(line));
+}
