@@ -1,0 +1,6 @@
+//! Tests that run the `seaworthy` program. They are one binary, which links once.
+#![expect(clippy::unwrap_used, reason = "a test fails by panicking, in its helpers too")]
+
+mod case;
+mod cases;
+mod project;
