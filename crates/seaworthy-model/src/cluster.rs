@@ -1,5 +1,7 @@
 use std::net::Ipv4Addr;
+use std::sync::Arc;
 
+use crate::kubernetes::Manifests;
 use crate::{Fact, Gap, Id, Listing, Need, Pool, Range, Subject, Subnet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,6 +23,8 @@ pub struct Cluster {
     pub pod_range: Option<Fact<Range>>,
     /// Nothing where it follows from the service range.
     pub dns_address: Option<Fact<Ipv4Addr>>,
+    /// What is to run on it. The environments of a root share theirs.
+    pub manifests: Arc<Manifests>,
 }
 
 #[derive(Clone, Debug)]

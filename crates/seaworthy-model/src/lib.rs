@@ -10,6 +10,7 @@ mod estate;
 mod fact;
 mod finding;
 mod gap;
+pub mod kubernetes;
 mod network;
 mod pool;
 pub mod range;

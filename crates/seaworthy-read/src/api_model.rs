@@ -1,5 +1,7 @@
 //! The API models of acs-engine and aks-engine.
 
+use std::sync::Arc;
+
 use seaworthy_model::range::{self, AZURE_PODS, AZURE_SERVICES};
 use seaworthy_model::{
     AksMode, Allocation, ApiModel, Cloud, Cluster, Fact, Gap, Id, Listing, Network, Origin,
@@ -102,6 +104,7 @@ pub(crate) fn read(reader: &mut Reader<'_>, properties: &Field<'_>) {
         platform: Platform::ApiModel(platform),
         pools,
         pod_range,
+        manifests: Arc::default(),
         dns_address: if dns.is_set() { dns.address() } else { None },
         service_range: if services.is_set() {
             first_ipv4(&services)

@@ -19,6 +19,7 @@ pub(crate) struct Config {
     pub(crate) file: Option<Arc<SourceFile>>,
     pub(crate) settings: Settings,
     excluded: GlobSet,
+    workloads: Vec<(String, GlobSet)>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -94,7 +95,7 @@ impl Config {
             .map_err(|error| Problem::with_path(path, format!("cannot be read: {error}")));
         match loaded.and_then(Self::parse) {
             Ok(config) => {
-                problems.extend(config.idle_keys());
+                problems.extend(config.idle_key());
                 config
             }
             Err(problem) => {
@@ -107,6 +108,13 @@ impl Config {
     pub(crate) fn excludes(&self, path: &Path) -> bool {
         !self.excluded.is_empty()
             && path.strip_prefix(&self.folder).is_ok_and(|inside| self.excluded.is_match(inside))
+    }
+
+    /// Nothing when the root lists no workloads.
+    pub(crate) fn is_workload_of(&self, root: &Path, file: &Path) -> Option<bool> {
+        let (_, patterns) = self.workloads.iter().find(|(path, _)| self.resolve(path) == root)?;
+        let inside = file.strip_prefix(&self.folder);
+        Some(inside.is_ok_and(|inside| inside.ancestors().any(|path| patterns.is_match(path))))
     }
 
     pub(crate) fn root(&self, folder: &Path) -> Option<&Root> {
@@ -135,43 +143,36 @@ impl Config {
             );
             return Err(Problem::at(file.span(version.span()), message));
         }
-        let mut excluded = GlobSet::builder();
-        for pattern in &settings.exclude {
-            let glob =
-                GlobBuilder::new(pattern.get_ref().trim_start_matches("./").trim_end_matches('/'))
-                    .literal_separator(true)
-                    .build();
-            excluded.add(
-                glob.map_err(|error| Problem::at(file.span(pattern.span()), error.to_string()))?,
-            );
-        }
-        let excluded =
-            excluded.build().map_err(|error| Problem::at(file.span(0..0), error.to_string()))?;
+        let excluded = globs(&file, &settings.exclude)?;
+        let listed = settings.roots.iter().filter(|(_, root)| !root.workloads.is_empty());
+        let workloads =
+            listed.map(|(path, root)| Ok((path.get_ref().clone(), globs(&file, &root.workloads)?)));
+        let workloads = workloads.collect::<Result<_, Problem>>()?;
         Ok(Self {
             folder: file.path().parent().unwrap_or(Path::new("")).to_owned(),
             file: Some(file),
             settings,
             excluded,
+            workloads,
         })
     }
 
-    /// Keys that are part of the format, and that no rule reads yet.
-    fn idle_keys(&self) -> impl Iterator<Item = Problem> {
-        let workloads = self
-            .settings
-            .roots
-            .values()
-            .filter_map(|root| Some(("workloads", self.span(root.workloads.first()?)?)));
-        let policy = self
-            .settings
-            .azure_policy
-            .iter()
-            .filter(|policy| !policy.get_ref().versions.is_empty());
-        let policy = policy.filter_map(|policy| Some(("azure_policy", self.span(policy)?)));
-        workloads
-            .chain(policy)
-            .map(|(key, span)| Problem::at(span, format!("`{key}` has no effect in this version")))
+    /// A key that is part of the format, and that no rule reads yet.
+    fn idle_key(&self) -> Option<Problem> {
+        let policy =
+            self.settings.azure_policy.as_ref().filter(|own| !own.get_ref().versions.is_empty())?;
+        Some(Problem::at(self.span(policy)?, "`azure_policy` has no effect in this version"))
     }
+}
+
+fn globs(file: &SourceFile, patterns: &[Spanned<String>]) -> Result<GlobSet, Problem> {
+    let mut set = GlobSet::builder();
+    for pattern in patterns {
+        let text = pattern.get_ref().trim_start_matches("./").trim_end_matches('/');
+        let glob = GlobBuilder::new(text).literal_separator(true).build();
+        set.add(glob.map_err(|error| Problem::at(file.span(pattern.span()), error.to_string()))?);
+    }
+    set.build().map_err(|error| Problem::at(file.span(0..0), error.to_string()))
 }
 
 /// Rewords serde's complaint about a key, with a suggestion.

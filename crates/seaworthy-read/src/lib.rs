@@ -12,6 +12,7 @@ mod discover;
 mod documents;
 mod embedded;
 mod field;
+mod manifests;
 mod problems;
 mod reader;
 mod resource;
@@ -77,7 +78,8 @@ pub fn read(sources: &Arc<Sources>, request: &Request) -> Reading {
     let stated = stated::read(&survey.config, &mut problems);
     let mut outcomes = rounds::run(&loader, request, &mut survey, &stated);
     let roots = outcomes.iter_mut().filter_map(|outcome| outcome.details.take()).collect();
-    let estate = assemble::estate(stated, &mut outcomes);
+    let mut estate = assemble::estate(stated, &mut outcomes);
+    problems.extend(manifests::bind(sources, &survey, &mut estate));
     problems.extend(problems::of_configuration(&survey));
     problems.extend(problems::of_deployments(&estate, &outcomes, request.wants_details));
     problems.extend(problems::of_other_folders(&loader, &survey, &problems));

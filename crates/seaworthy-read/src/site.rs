@@ -34,6 +34,7 @@ impl Site<'_> {
             Cause::Workspace => Need::Workspace { root: self.root.into() },
             Cause::MissingModule { .. } => Need::Modules,
             Cause::UnreadableFile { path } => Need::Other(format!("a readable {path}")),
+            Cause::Placeholder => Need::Other("the file with its placeholders filled in".into()),
             Cause::Broken => Need::Repair,
             Cause::DataSource { address } => {
                 self.notes.needs.borrow().get(address).cloned().unwrap_or(Need::Plan)

@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use seaworthy_model::range::{EKS_SERVICES, PRIVATE};
 use seaworthy_model::{
     Cluster, Eks, Estate, Fact, Gap, Listing, Need, Origin, Platform, PodNetwork,
@@ -34,6 +36,7 @@ pub(super) fn read(reader: &mut Reader<'_>) {
             service_range,
             pod_range: None,
             dns_address: None,
+            manifests: Arc::default(),
         };
         let key = name.text().map(|name| name.spelling().to_owned()).unwrap_or_default();
         reader.fragment.clusters.push((key, cluster));

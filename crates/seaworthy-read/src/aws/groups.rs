@@ -1,8 +1,9 @@
 //! Managed node groups, and Auto Scaling groups that are tagged for a cluster.
 
-use seaworthy_model::{Allocation, Fact, Gap, Listing, Need, Pool, Surge};
+use seaworthy_model::{Allocation, Fact, Gap, Listing, Pool, Surge};
 use seaworthy_terraform::{Text, Value};
 
+use super::launch_template;
 use crate::field::Field;
 use crate::reader::{Reader, StrayPool};
 use crate::resource::Resource;
@@ -93,13 +94,7 @@ fn managed_types(reader: &Reader<'_>, group: &Resource<'_>) -> Listing<Fact<Stri
     if !listed.all().is_ok_and(<[_]>::is_empty) {
         return listed.map(|name| name.string());
     }
-    let template = group.block("launch_template");
-    let from_template = if template.is_set() {
-        template_type(reader, &template.get("id"), &template.get("name"))
-    } else {
-        Ok(None)
-    };
-    match from_template {
+    match template_type(reader, group) {
         Ok(named) => {
             vec![named.unwrap_or_else(|| group.body.default("t3.medium".into(), "EKS"))].into()
         }
@@ -114,37 +109,12 @@ fn own_types(reader: &Reader<'_>, group: &Resource<'_>) -> Listing<Fact<String>>
     if !overrides.all().is_ok_and(<[_]>::is_empty) {
         return overrides.map(|name| name.string());
     }
-    let (plain, specified) =
-        (group.block("launch_template"), mixed.block("launch_template_specification"));
-    let id = plain.get("id").or(specified.get("launch_template_id"));
-    let name = plain
-        .get("name")
-        .or(specified.get("launch_template_name"))
-        .or(group.get("launch_configuration"));
-    template_type(reader, &id, &name)
-        .map_or_else(Listing::unknown, |named| Vec::from_iter(named).into())
+    template_type(reader, group).map_or_else(Listing::unknown, |named| Vec::from_iter(named).into())
 }
 
-/// The instance type of the launch template or configuration with that id or name.
-fn template_type(
-    reader: &Reader<'_>,
-    id: &Field<'_>,
-    name: &Field<'_>,
-) -> Result<Option<Fact<String>>, Gap> {
-    let wanted = id.clone().or(name.clone());
-    let mut templates =
-        reader.managed("aws_launch_template").chain(reader.managed("aws_launch_configuration"));
-    let template = templates.find(|template| {
-        ["id", "name"]
-            .iter()
-            .any(|key| wanted.is_set() && template.attribute(key).text() == wanted.text())
-    });
-    let elsewhere = || {
-        wanted.gap().unwrap_or_else(|| {
-            Gap::new("a launch template is not declared in these files", Need::Plan)
-        })
-    };
-    Ok(template.ok_or_else(elsewhere)?.get("instance_type").if_set().map(|named| named.string()))
+fn template_type(reader: &Reader<'_>, group: &Resource<'_>) -> Result<Option<Fact<String>>, Gap> {
+    let template = launch_template::of(reader, group)?;
+    Ok(template.and_then(|own| own.get("instance_type").if_set()).map(|named| named.string()))
 }
 
 fn tagged_cluster(group: &Resource<'_>) -> Option<Text> {

@@ -2,6 +2,7 @@
 
 mod cluster;
 mod groups;
+mod launch_template;
 mod network;
 mod pod_network;
 

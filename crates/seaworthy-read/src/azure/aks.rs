@@ -1,5 +1,7 @@
 //! An AKS cluster with the defaults of the service, whichever provider spells its settings.
 
+use std::sync::Arc;
+
 use seaworthy_model::range::{self, AZURE_PODS, AZURE_SERVICES};
 use seaworthy_model::{
     Aks, AksMode, Allocation, Cloud, Cluster, Fact, Gap, Id, Listing, Need, Network, Origin,
@@ -94,6 +96,7 @@ pub(super) fn add_cluster(
         ),
         pod_range,
         dns_address,
+        manifests: Arc::default(),
     };
     reader.fragment.clusters.push((cluster_key(&resource.attribute("id")), cluster));
 }

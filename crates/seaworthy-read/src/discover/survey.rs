@@ -13,12 +13,16 @@ use super::walk::{Listed, Walker};
 use crate::Request;
 use crate::config::{self, Config};
 use crate::documents::{self, Document};
+use crate::manifests::looks_like_manifests;
 
 #[derive(Default)]
 pub(crate) struct Survey {
     pub(crate) config: Config,
     pub(crate) roots: Vec<Root>,
     pub(crate) documents: Vec<(Arc<SourceFile>, Document)>,
+    pub(crate) named_manifests: Vec<Arc<SourceFile>>,
+    /// The JSON and YAML files in the named folders, any of which may hold manifests.
+    pub(crate) other_documents: BTreeSet<PathBuf>,
     /// Variable files that were named, by a flag or as a path.
     pub(crate) named_variable_files: Vec<PathBuf>,
     /// Those of the whole repository, since a root's may lie outside it.
@@ -116,6 +120,9 @@ impl Survey {
             Ok(found) if !found.is_empty() => {
                 self.documents.extend(found.into_iter().map(|own| (Arc::clone(file), own)));
             }
+            Ok(_) if looks_like_manifests(file.text()) && !file.text().contains("resource \"") => {
+                self.named_manifests.push(Arc::clone(file));
+            }
             Ok(_) => {
                 let module = loader.module_of_text(folder, Arc::clone(file));
                 let first_word =
@@ -193,6 +200,7 @@ impl Survey {
             .filter_map(|path| documents::load_if_promising(loader.sources(), path))
             .map(|file| (documents::recognise(&file), file))
             .collect();
+        self.other_documents = documents;
         for (recognised, file) in files {
             match recognised {
                 Ok(found) => {

@@ -21,7 +21,7 @@ use crate::reader::Reader;
 use crate::resource::Resource;
 use crate::site::{Notes, Site};
 use crate::unit::{Context, Outcome, Unit};
-use crate::{aws, azure};
+use crate::{aws, azure, manifests};
 
 const ZONES: &str = "aws_availability_zones";
 
@@ -43,6 +43,7 @@ pub(crate) fn is_read(kind: &str) -> bool {
         || is_network_type(kind)
         || aws::CLUSTER_TYPES.contains(&kind)
         || aws::OTHER_TYPES.contains(&kind)
+        || manifests::TYPES.iter().any(|(known, _)| *known == kind)
 }
 
 pub(crate) fn read(
@@ -71,6 +72,7 @@ pub(crate) fn read(
     let mut reader = Reader::new(site, unit.id, &providers.directory, &resources);
     azure::read(&mut reader);
     aws::read(&mut reader);
+    manifests::read(&mut reader);
     let fragment = reader.fragment;
 
     let details =

@@ -47,6 +47,8 @@ pub enum Cause {
         name: String,
     },
     Workspace,
+    /// Text in a document that some other tool is yet to fill in.
+    Placeholder,
     /// An expression that fails, which is reported as a problem of its own.
     Broken,
     /// The position of an item in a list whose order is not known.
@@ -128,6 +130,7 @@ impl fmt::Display for Cause {
             Self::Computed { address } => write!(out, "{address} is known only after apply"),
             Self::Function { name } => write!(out, "{name}() is known only when Terraform runs"),
             Self::Workspace => out.write_str("the workspace is not known"),
+            Self::Placeholder => out.write_str("a value is still a placeholder"),
             Self::Broken => out.write_str("an expression cannot be evaluated"),
             Self::Order => out.write_str("it depends on the order of ids that are not known yet"),
             Self::StandIn => out.write_str("it depends on more than the stand-in zones can tell"),

@@ -1,0 +1,212 @@
+//! The Kubernetes objects that are meant for a cluster, as far as rules look into them.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use crate::{Fact, Gap, Id, Listing, Subject, Subnet};
+
+#[derive(Clone, Debug, Default)]
+pub struct Manifests {
+    pub workloads: Vec<Workload>,
+    pub services: Vec<Service>,
+    pub ingresses: Vec<Ingress>,
+    pub webhooks: Vec<Webhook>,
+    /// The subnets that `ENIConfig` objects give to pods.
+    pub pod_subnets: Vec<Fact<Id<Subnet>>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Meta {
+    /// Its address is `Kind namespace/name`.
+    pub subject: Subject,
+    /// Nothing when it is left to whoever applies the manifest.
+    pub namespace: Option<String>,
+    pub annotations: BTreeMap<String, Fact<String>>,
+}
+
+/// Anything that has a pod template, or a pod itself.
+#[derive(Clone, Debug)]
+pub struct Workload {
+    pub meta: Meta,
+    pub pod_labels: BTreeMap<String, Fact<String>>,
+    pub host_network: Fact<bool>,
+    pub service_account: Option<Fact<String>>,
+    pub has_pull_secrets: bool,
+    pub node_selector: BTreeMap<String, Fact<String>>,
+    /// Init containers too.
+    pub containers: Vec<Container>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Container {
+    pub image: Fact<String>,
+    pub ports: Vec<ContainerPort>,
+    /// The names of its flags, such as `--aws-region`. Values are not kept: they may be secrets.
+    pub flags: Listing<String>,
+    /// The names of its environment variables.
+    pub environment: Listing<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ContainerPort {
+    pub name: Option<String>,
+    pub number: Fact<u16>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Service {
+    pub meta: Meta,
+    /// `ClusterIP`, `NodePort`, `LoadBalancer` or `ExternalName`.
+    pub kind: Fact<String>,
+    pub selector: BTreeMap<String, Fact<String>>,
+    pub ports: Vec<ServicePort>,
+    pub load_balancer_address: Option<Fact<String>>,
+    pub load_balancer_class: Option<Fact<String>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ServicePort {
+    pub port: Fact<u16>,
+    pub target: Fact<Target>,
+    pub protocol: Fact<Protocol>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Target {
+    Number(u16),
+    Name(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Protocol {
+    Tcp,
+    Udp,
+    Sctp,
+}
+
+#[derive(Clone, Debug)]
+pub struct Ingress {
+    pub meta: Meta,
+    pub class: Option<Fact<String>>,
+}
+
+/// A Service that the API server calls: for admission, for conversion, or as an `APIService`.
+#[derive(Clone, Debug)]
+pub struct Webhook {
+    pub meta: Meta,
+    pub service: Fact<String>,
+    pub service_namespace: Fact<String>,
+    pub port: Fact<u16>,
+    /// With `failurePolicy: Ignore`, requests are admitted after a timeout instead of refused.
+    pub fails_open: bool,
+}
+
+/// Where a port of a Service leads.
+#[derive(Clone, Debug)]
+pub struct Endpoint<'a> {
+    /// Nothing when no manifest has the pods, and the port is given by number.
+    pub workload: Option<&'a Workload>,
+    pub port: Fact<u16>,
+    pub protocol: Protocol,
+}
+
+impl Manifests {
+    pub fn extend(&mut self, other: Self) {
+        self.workloads.extend(other.workloads);
+        self.services.extend(other.services);
+        self.ingresses.extend(other.ingresses);
+        self.webhooks.extend(other.webhooks);
+        self.pod_subnets.extend(other.pod_subnets);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        let lengths =
+            [self.workloads.len(), self.services.len(), self.ingresses.len(), self.webhooks.len()];
+        lengths == [0; 4] && self.pod_subnets.is_empty()
+    }
+
+    pub fn load_balancers(&self) -> impl Iterator<Item = &Service> {
+        self.services
+            .iter()
+            .filter(|service| service.kind.known().is_some_and(|kind| kind == "LoadBalancer"))
+    }
+
+    /// Follows a webhook through its Service to the ports of pods.
+    pub fn behind(&self, webhook: &Webhook) -> Result<Vec<Endpoint<'_>>, Gap> {
+        let (name, namespace) = (webhook.service.get()?, webhook.service_namespace.get()?);
+        let missing = |what: String| {
+            Gap::needing(format!("{what} is in no manifest"), "the manifest that has it")
+        };
+        let mut services = self.services.iter();
+        let service = services.find(|own| {
+            own.meta.subject.name == *name
+                && own.meta.namespace.as_ref().is_none_or(|own| own == namespace)
+        });
+        let service = service.ok_or_else(|| missing(format!("Service {namespace}/{name}")))?;
+        let wanted = webhook.port.get()?;
+        let port = service.ports.iter().find(|own| own.port.known() == Some(wanted));
+        self.endpoints(
+            service,
+            port.ok_or_else(|| missing(format!("port {wanted} of Service {namespace}/{name}")))?,
+        )
+    }
+
+    /// Follows a port of a Service to the ports of its pods.
+    pub fn endpoints(
+        &self,
+        service: &Service,
+        port: &ServicePort,
+    ) -> Result<Vec<Endpoint<'_>>, Gap> {
+        let protocol = *port.protocol.get()?;
+        let workloads: Vec<_> =
+            self.workloads.iter().filter(|workload| service.selects(workload)).collect();
+        match port.target.get()? {
+            Target::Number(number) => {
+                let endpoint = |workload| Endpoint {
+                    workload,
+                    port: Fact::new(*number, port.target.origin.clone()),
+                    protocol,
+                };
+                let nobody = workloads.is_empty().then_some(None);
+                Ok(workloads.into_iter().map(Some).chain(nobody).map(endpoint).collect())
+            }
+            Target::Name(name) => {
+                let named = workloads.into_iter().filter_map(|workload| {
+                    let mut ports =
+                        workload.containers.iter().flat_map(|container| &container.ports);
+                    let own = ports.find(|own| own.name.as_ref() == Some(name))?;
+                    Some(Endpoint { workload: Some(workload), port: own.number.clone(), protocol })
+                });
+                let reason = format!(
+                    "no pod in the manifests has the port {name} of {}",
+                    service.meta.subject.address
+                );
+                Some(named.collect::<Vec<_>>())
+                    .filter(|found| !found.is_empty())
+                    .ok_or_else(|| Gap::needing(reason, "the manifest that has it"))
+            }
+        }
+    }
+}
+
+impl Service {
+    pub fn selects(&self, workload: &Workload) -> bool {
+        let namespaces = self.meta.namespace.as_ref().zip(workload.meta.namespace.as_ref());
+        let has = |(key, wanted): (&String, &Fact<String>)| {
+            workload.pod_labels.get(key).is_some_and(|own| own.value == wanted.value)
+        };
+        !self.selector.is_empty()
+            && namespaces.is_none_or(|(a, b)| a == b)
+            && self.selector.iter().all(has)
+    }
+}
+
+impl fmt::Display for Protocol {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Tcp => "TCP",
+            Self::Udp => "UDP",
+            Self::Sctp => "SCTP",
+        })
+    }
+}

@@ -1,0 +1,35 @@
+//! Finds the launch template or configuration of a node group or an Auto Scaling group.
+
+use seaworthy_model::{Gap, Need};
+
+use crate::field::Field;
+use crate::reader::Reader;
+use crate::resource::Resource;
+
+/// Nothing when the group has none.
+pub(super) fn of<'a>(
+    reader: &Reader<'a>,
+    group: &Resource<'_>,
+) -> Result<Option<&'a Resource<'a>>, Gap> {
+    let plain = group.block("launch_template");
+    let mixed = group
+        .block("mixed_instances_policy")
+        .block("launch_template")
+        .block("launch_template_specification");
+    let spellings = [
+        plain.get("name"),
+        mixed.get("launch_template_id"),
+        mixed.get("launch_template_name"),
+        group.get("launch_configuration"),
+    ];
+    let Some(wanted) = spellings.into_iter().fold(plain.get("id"), Field::or).if_set() else {
+        return Ok(None);
+    };
+    let mut templates =
+        reader.managed("aws_launch_template").chain(reader.managed("aws_launch_configuration"));
+    let found = templates.find(|template| {
+        ["id", "name"].iter().any(|key| template.attribute(key).text() == wanted.text())
+    });
+    let elsewhere = || Gap::new("a launch template is not declared in these files", Need::Plan);
+    found.map(Some).ok_or_else(|| wanted.gap().unwrap_or_else(elsewhere))
+}
