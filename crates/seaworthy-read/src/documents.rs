@@ -7,16 +7,18 @@ use seaworthy_source::document::{Node, parse_json_fragment};
 use seaworthy_source::{Problem, SourceFile, Sources};
 use seaworthy_terraform::Value;
 
-use crate::api_model;
 use crate::catalog::Directory;
 use crate::field::Field;
+use crate::placeholders::without_placeholders;
 use crate::reader::Reader;
 use crate::site::{Notes, Site};
 use crate::unit::{Context, Outcome, Unit};
+use crate::{api_model, eksctl};
 
 pub(crate) enum Document {
     /// The `properties` of one.
     ApiModel(Node),
+    Eksctl(Node),
 }
 
 /// Text that every file of a kind we read has. Only a file with one of these is kept and parsed,
@@ -24,7 +26,9 @@ pub(crate) enum Document {
 const SIGNS: [&str; 2] = ["\"masterProfile\"", "\"orchestratorProfile\""];
 
 pub(crate) fn load_if_promising(sources: &Sources, path: &Path) -> Option<Arc<SourceFile>> {
-    sources.load_if(path, |text| SIGNS.iter().any(|sign| text.contains(sign)))
+    sources.load_if(path, |text| {
+        SIGNS.iter().any(|sign| text.contains(sign)) || eksctl::is_promising(text)
+    })
 }
 
 /// The clusters that a file describes.
@@ -32,10 +36,13 @@ pub(crate) fn recognise(file: &SourceFile) -> Result<Vec<Document>, Problem> {
     let text = file.text();
     let is_arm_template = text.contains("\"contentVersion\"");
     if looks_like_json(text) && !is_arm_template && SIGNS.iter().any(|sign| text.contains(sign)) {
-        let document = parse_json_fragment(file)?;
+        let document = parse_json_fragment(file).map_err(Problem::fatal)?;
         return Ok(Vec::from_iter(
             api_model::properties(&document).cloned().map(Document::ApiModel),
         ));
+    }
+    if eksctl::is_promising(text) {
+        return Ok(eksctl::configs(file)?.into_iter().map(Document::Eksctl).collect());
     }
     Ok(Vec::new())
 }
@@ -46,7 +53,7 @@ pub(crate) fn refusal(file: &SourceFile) -> Problem {
     let unknown = || {
         Problem::with_path(
             file.path(),
-            "is not Terraform, nor a Kubernetes API model of acs-engine or aks-engine",
+            "is not Terraform, an eksctl ClusterConfig, nor a Kubernetes API model of acs-engine or aks-engine",
         )
     };
     malformed.map_or_else(unknown, Problem::fatal)
@@ -73,6 +80,9 @@ pub(crate) fn read(context: &Context<'_>, unit: &Unit, document: &Document) -> O
     let field = |node: &Node| Field::new(site, Vec::new().into(), Value::from(node), node.span);
     match document {
         Document::ApiModel(properties) => api_model::read(&mut reader, &field(properties)),
+        Document::Eksctl(config) => {
+            eksctl::read(&mut reader, &field(config).with(Some(without_placeholders(config))));
+        }
     }
     Outcome {
         deployment: unit.deployment.clone(),

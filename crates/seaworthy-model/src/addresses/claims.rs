@@ -137,15 +137,17 @@ pub(super) fn subnet_sets<'c, 'a>(
 }
 
 /// Two environments of a root that give a cluster the same name are alternatives, not neighbours.
+/// So are any two descriptions of an EKS cluster of one name, which is unique in its region.
 pub(super) fn coexisting<'c, 'a>(
     estate: &Estate,
     claims: &[&'c Claim<'a>],
 ) -> Vec<Vec<&'c Claim<'a>>> {
     let alternatives = |first: &Cluster, second: &Cluster| {
+        let is_unique = first.eks().is_some() && first.subject.name != first.subject.address;
         let (first, second) = (&first.subject, &second.subject);
         first.name == second.name
             && (first.deployment.zip(second.deployment))
-                .is_some_and(|(a, b)| a != b && estate[a].root == estate[b].root)
+                .is_some_and(|(a, b)| a != b && (is_unique || estate[a].root == estate[b].root))
     };
     let mut groups: Vec<Vec<&Claim<'_>>> = vec![Vec::new()];
     for claim in claims {

@@ -6,7 +6,8 @@ mod launch_template;
 mod network;
 mod pod_network;
 
-pub(crate) use cluster::complete_service_range;
+pub(crate) use cluster::{complete_service_range, pending_service_range};
+pub(crate) use pod_network::settings as cni_settings;
 
 use crate::reader::Reader;
 

@@ -206,7 +206,7 @@ impl Survey {
                 Ok(found) => {
                     self.documents.extend(found.into_iter().map(|own| (Arc::clone(&file), own)));
                 }
-                Err(problem) => self.problems.push(problem.fatal()),
+                Err(problem) => self.problems.push(problem),
             }
         }
     }

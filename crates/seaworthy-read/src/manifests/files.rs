@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use seaworthy_model::kubernetes::Manifests;
 use seaworthy_model::{DeploymentId, Estate};
-use seaworthy_source::document::{Content, Node, parse_json, parse_yaml};
+use seaworthy_source::document::{Content, parse_json, parse_yaml};
 use seaworthy_source::{Problem, SourceFile, Sources};
-use seaworthy_terraform::{Cause, Unknown, Value};
 
 use super::objects;
 use crate::catalog::{Directory, Owner};
 use crate::field::Field;
+use crate::placeholders::without_placeholders;
 use crate::reader::Reader;
 use crate::site::{Notes, Site};
 
@@ -45,30 +45,4 @@ pub(super) fn read(sources: &Sources, file: &SourceFile) -> Result<Parsed, Probl
         objects::read(&mut reader, &object, None, &mut manifests);
     }
     Ok(Parsed { manifests, mentioned: reader.fragment.estate, problems: notes.problems.take() })
-}
-
-/// People fill in manifests with `envsubst`, `sed` or a pipeline. What is still to be filled in
-/// is unknown, not wrong.
-fn without_placeholders(node: &Node) -> Value {
-    let value = match &node.content {
-        Content::String(text) if is_placeholder(text) => {
-            Unknown::new(text, Cause::Placeholder, Some(node.span)).into()
-        }
-        Content::Array(items) => Value::tuple(items.iter().map(without_placeholders).collect()),
-        Content::Object(members) => Value::object(
-            members.iter().map(|member| (member.key.as_str(), without_placeholders(&member.value))),
-        ),
-        _ => Value::from(node),
-    };
-    value.at(node.span)
-}
-
-fn is_placeholder(text: &str) -> bool {
-    let enclosed = [("<", ">"), ("__", "__"), ("%", "%")]
-        .iter()
-        .any(|(open, close)| text.len() > 2 && text.starts_with(open) && text.ends_with(close));
-    !text.starts_with('-')
-        && (enclosed
-            || text.starts_with('$')
-            || ["${", "{{", "#{"].iter().any(|sign| text.contains(sign)))
 }

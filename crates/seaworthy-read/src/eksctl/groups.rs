@@ -1,0 +1,84 @@
+//! Managed and self-managed node groups.
+
+use seaworthy_model::{Allocation, Fact, Gap, Listing, Pool, Surge};
+
+use super::EKSCTL;
+use super::vpc::Vpc;
+use crate::field::Field;
+use crate::reader::{Reader, printable};
+
+const MANAGED: &str = "managedNodeGroups";
+const SELF_MANAGED: &str = "nodeGroups";
+const USUAL_NODES: u64 = 2;
+const USUAL_INSTANCE_TYPE: &str = "m5.large";
+
+pub(super) fn read(reader: &mut Reader<'_>, config: &Field<'_>, vpc: &Vpc) -> Listing<Pool> {
+    let mut pools = Listing::default();
+    for list in [MANAGED, SELF_MANAGED] {
+        pools.extend(config.get(list).items().map(|group| pool(reader, list, &group, vpc)));
+    }
+    pools
+}
+
+fn pool(reader: &mut Reader<'_>, list: &str, group: &Field<'_>, vpc: &Vpc) -> Pool {
+    let name = group.get("name");
+    let address = printable(&name).map_or_else(|| list.into(), |name| format!("{list}.{name}"));
+    let subject = reader.subject_at(address, group, &name);
+    let start = group.get("desiredCapacity").or(group.get("minSize")).count_or(USUAL_NODES, EKSCTL);
+    let (maximum, is_managed) = (group.get("maxSize"), list == MANAGED);
+    Pool {
+        maximum: if maximum.is_set() {
+            maximum.count()
+        } else {
+            start.clone().map(|nodes| nodes.max(u64::from(is_managed)))
+        },
+        start,
+        surge: if is_managed {
+            surge(&group.get("updateConfig"))
+        } else {
+            Fact::new(Surge::NONE, subject.origin.clone())
+        },
+        subnets: vpc.subnets_of(reader, group),
+        pod_subnet: None,
+        allocation: Fact::new(Allocation::default(), subject.origin.clone()),
+        max_pods: (group.get("maxPodsPerNode").if_set().map(|pods| pods.count()))
+            .filter(|pods| pods.known() != Some(&0)),
+        addresses_per_node: None,
+        instance_types: instance_types(group),
+        subject,
+    }
+}
+
+fn surge(update: &Field<'_>) -> Fact<Surge> {
+    match (update.get("maxUnavailable").if_set(), update.get("maxUnavailablePercentage").if_set()) {
+        (Some(count), _) => {
+            count.count().map(|unavailable| Surge::Zonal { unavailable, unavailable_percent: 0 })
+        }
+        (None, Some(percent)) => percent
+            .count()
+            .map(|unavailable_percent| Surge::Zonal { unavailable: 0, unavailable_percent }),
+        (None, None) => update.default(Surge::EKS_DEFAULT, "EKS"),
+    }
+}
+
+fn instance_types(group: &Field<'_>) -> Listing<Fact<String>> {
+    let listed =
+        group.get("instanceTypes").or(group.get("instancesDistribution").get("instanceTypes"));
+    let single = group.get("instanceType");
+    let chosen_by = |key: &str| {
+        let has_entries =
+            group.get(key).value()?.as_map().is_none_or(|map| !map.entries().is_empty());
+        let reason = format!("the group's {key} decides its instance types");
+        has_entries.then(|| Listing::unknown(Gap::needing(reason, "a list of instance types")))
+    };
+    if !listed.items().all().is_ok_and(<[_]>::is_empty) {
+        listed.items().map(|name| name.string())
+    } else if single.keyword_or("mixed").as_deref() != Ok("mixed") {
+        vec![single.string()].into()
+    } else {
+        chosen_by("instanceSelector")
+            .or_else(|| chosen_by("launchTemplate"))
+            .or_else(|| chosen_by("outpostARN"))
+            .unwrap_or_else(|| vec![group.default(USUAL_INSTANCE_TYPE.into(), EKSCTL)].into())
+    }
+}

@@ -1,0 +1,90 @@
+//! The `ClusterConfig` of eksctl.
+
+mod file;
+mod groups;
+mod vpc;
+
+use std::sync::Arc;
+
+pub(crate) use file::{configs, is_promising};
+use seaworthy_model::{Cluster, Eks, Fact, Gap, Listing, Platform, PodNetwork, VpcCni};
+
+use self::vpc::Vpc;
+use crate::aws;
+use crate::field::Field;
+use crate::reader::{Reader, printable};
+
+const EKSCTL: &str = "eksctl";
+
+pub(crate) fn read(reader: &mut Reader<'_>, config: &Field<'_>) {
+    let metadata = config.get("metadata");
+    let name = metadata.get("name");
+    let address = printable(&name)
+        .map_or_else(|| "ClusterConfig".into(), |name| format!("ClusterConfig {name}"));
+    let subject = reader.subject_at(address, config, &name);
+    let vpc = Vpc::read(reader, config, &subject);
+
+    let settings = config.get("kubernetesNetworkConfig");
+    let (family, services) = (settings.get("ipFamily"), settings.get("serviceIPv4CIDR"));
+    let (service_range, pod_network) = match is_ipv6(config) {
+        Ok(true) => (None, Fact::new(PodNetwork::Elsewhere, family.origin())),
+        Ok(false) if services.is_set() => (services.range(), pod_network(config)),
+        Ok(false) => (Some(aws::pending_service_range(services.origin())), pod_network(config)),
+        Err(gap) => {
+            (Some(Fact::unknown(gap.clone(), family.origin())), Fact::unknown(gap, family.origin()))
+        }
+    };
+    let cluster = Cluster {
+        version: version(&metadata.get("version")),
+        platform: Platform::Eks(Eks { subnets: vpc.control_plane(reader, config), pod_network }),
+        pools: groups::read(reader, config, &vpc),
+        service_range,
+        pod_range: None,
+        dns_address: None,
+        manifests: Arc::default(),
+        subject,
+    };
+    reader.fragment.clusters.push((printable(&name).unwrap_or_default().into(), cluster));
+}
+
+/// Nothing for the words that leave the choice to eksctl.
+fn version(written: &Field<'_>) -> Option<Fact<String>> {
+    let chosen = matches!(written.keyword_or("auto").as_deref(), Ok("auto" | "default" | "latest"));
+    (!chosen).then(|| written.string())
+}
+
+fn is_ipv6(config: &Field<'_>) -> Result<bool, Gap> {
+    Ok(config.get("kubernetesNetworkConfig").get("ipFamily").keyword_or("ipv4")? == "ipv6")
+}
+
+fn is_auto_mode(config: &Field<'_>) -> Result<bool, Gap> {
+    config.get("autoModeConfig").get("enabled").flag_or(false)
+}
+
+fn is_on_an_outpost(config: &Field<'_>) -> bool {
+    config.get("outpost").get("controlPlaneOutpostARN").is_set()
+}
+
+fn pod_network(config: &Field<'_>) -> Fact<PodNetwork> {
+    let usual = PodNetwork::VpcCni(VpcCni::default());
+    let Listing { known: addons, more } = config.get("addons").items();
+    let named = |addon: &&Field<'_>| addon.get("name").keyword_or("").as_deref() == Ok("vpc-cni");
+    if let Some(addon) = addons.iter().find(named) {
+        let values = addon.get("configurationValues");
+        let value = values
+            .clone()
+            .if_set()
+            .map_or(Ok(usual), |set| aws::cni_settings(&set.decoded().get("env")));
+        return Fact { value, origin: values.origin() };
+    }
+    config.default((), EKSCTL).and_then(|()| {
+        more.or_else(|| addons.iter().find_map(|addon| addon.get("name").gap()))
+            .map_or(Ok(()), Err)?;
+        let disabled = config.get("addonsConfig").get("disableDefaultAddons").flag_or(false)?;
+        if disabled || is_auto_mode(config)? {
+            let reason = "the cluster is created without the VPC CNI";
+            return Err(Gap::needing(reason, "vpc-cni among its addons"));
+        }
+        Ok(usual)
+    })
+}
