@@ -38,6 +38,8 @@ pub enum Platform {
 #[derive(Clone, Debug)]
 pub struct Aks {
     pub mode: Fact<AksMode>,
+    /// Where AKS puts the nodes that it provisions by itself, outside any declared pool.
+    pub provisioned_subnets: Vec<Fact<Id<Subnet>>>,
     pub api_subnet: Option<Fact<Id<Subnet>>>,
     /// Nothing when the load balancer allocates ports by itself.
     pub outbound_ports: Option<OutboundPorts>,
@@ -70,8 +72,10 @@ pub struct Eks {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PodNetwork {
     VpcCni(VpcCni),
-    /// Pods take no IPv4 address from their node's subnet: IPv6, or custom networking.
-    Elsewhere,
+    /// Custom networking: pods are in the subnets that `ENIConfig` objects name.
+    Custom(VpcCni),
+    /// Pods have IPv6 addresses, and take none from IPv4 ranges.
+    Ipv6,
 }
 
 /// The settings that decide how many addresses a node holds in reserve.
@@ -132,8 +136,10 @@ impl Cluster {
     /// Every subnet that its control plane, nodes or pods are in, with repeats.
     pub fn subnets(&self) -> impl Iterator<Item = &Fact<Id<Subnet>>> {
         let control_plane = self.eks().into_iter().flat_map(|eks| &eks.subnets.known);
+        let provisioned = self.aks().into_iter().flat_map(|aks| &aks.provisioned_subnets);
         let pools = self.pools.known.iter();
         control_plane
+            .chain(provisioned)
             .chain(pools.flat_map(|pool| pool.subnets.known.iter().chain(&pool.pod_subnet)))
     }
 

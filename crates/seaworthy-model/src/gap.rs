@@ -1,5 +1,7 @@
 use std::fmt;
 
+use crate::listed;
+
 /// Why something is not known, and what would settle it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Gap {
@@ -9,10 +11,10 @@ pub struct Gap {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Need {
-    /// A value for a variable of a root.
-    Variable {
+    /// Values for variables of a root.
+    Variables {
         root: String,
-        name: String,
+        names: Vec<String>,
     },
     Workspace {
         root: String,
@@ -53,7 +55,13 @@ impl Gap {
 impl fmt::Display for Need {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Variable { name, .. } => write!(out, "a value for var.{name}"),
+            Self::Variables { names, .. } => {
+                write!(
+                    out,
+                    "a value for {}",
+                    listed(names.iter().map(|name| format!("var.{name}")))
+                )
+            }
             Self::Workspace { .. } => out.write_str("the workspace: pass --workspace"),
             Self::Modules => out.write_str(
                 "remote modules: run `seaworthy check --get-modules` or `terraform init`",

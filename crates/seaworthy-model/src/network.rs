@@ -103,6 +103,14 @@ impl Zone {
         }
     }
 
+    /// Whether two zones are the same. A name cannot be compared with an id, nor a stand-in with
+    /// a real name.
+    pub fn compare(first: &Fact<Self>, second: &Fact<Self>) -> Option<bool> {
+        let (one, other) = first.known().zip(second.known())?;
+        let alike = std::mem::discriminant(one) == std::mem::discriminant(other);
+        (alike && first.origin.assumption == second.origin.assumption).then(|| one == other)
+    }
+
     /// Tells an id such as `use1-az3` from a name.
     pub fn parse(text: &str) -> Self {
         let number = text.rsplit_once("-az").map(|(_, number)| number);

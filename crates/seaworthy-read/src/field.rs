@@ -97,6 +97,13 @@ impl<'a> Field<'a> {
         }
     }
 
+    /// The members of an object whose keys are known.
+    pub(crate) fn members(&self) -> Vec<(&str, Self)> {
+        let entries = self.value.as_ref().and_then(Value::as_map).map(Map::entries);
+        let keys = entries.unwrap_or_default().iter().filter_map(|entry| entry.key.as_str());
+        keys.map(|key| (key, self.get(key))).collect()
+    }
+
     /// The one nested block of a name. When its presence is unknown, so is everything in it.
     pub(crate) fn block(&self, name: &str) -> Self {
         let blocks = self.get(name);

@@ -51,6 +51,7 @@ pub(crate) fn of_deployments(
     all_checked: bool,
 ) -> Vec<Problem> {
     let (hosts, suppliers) = (hosts(estate), suppliers(estate));
+    let no_lead = has_no_lead(&hosts, outcomes);
     let mut problems = Vec::new();
     let mut told = FxHashSet::default();
     for (index, outcome) in outcomes.iter().enumerate() {
@@ -62,7 +63,7 @@ pub(crate) fn of_deployments(
                     .missing_modules
                     .iter()
                     .any(|module| purpose(module) == Purpose::Cluster));
-        if is_host || suppliers.contains(&id) || (checked && (all_checked || hosts.is_empty())) {
+        if is_host || suppliers.contains(&id) || (checked && (all_checked || no_lead)) {
             // The same stray variable stands in each environment's file.
             let fresh = outcome.problems.iter().filter(|problem| {
                 !problem.message.ends_with("not declared")
@@ -111,11 +112,7 @@ pub(crate) fn missing_modules(
     let network_wanted = estate.checked_clusters().any(|cluster| {
         !estate.network_of(cluster).is_ok_and(|id| estate[id].ranges.gap().is_none())
     });
-    let no_lead = hosts.is_empty()
-        && outcomes
-            .iter()
-            .flat_map(|outcome| &outcome.missing_modules)
-            .all(|module| purpose(module) != Purpose::Cluster);
+    let no_lead = has_no_lead(&hosts, outcomes);
     let mut missing: Vec<Missing> = Vec::new();
     for (index, outcome) in outcomes.iter().enumerate() {
         let (id, checked) = (DeploymentId(index), outcome.deployment.checked);
@@ -148,6 +145,12 @@ pub(crate) fn missing_modules(
         }
     }
     missing
+}
+
+/// No cluster was found, and no missing module looks like one.
+fn has_no_lead(hosts: &FxHashSet<DeploymentId>, outcomes: &[Outcome]) -> bool {
+    let mut missing = outcomes.iter().flat_map(|outcome| &outcome.missing_modules);
+    hosts.is_empty() && missing.all(|module| purpose(module) != Purpose::Cluster)
 }
 
 fn hosts(estate: &Estate) -> FxHashSet<DeploymentId> {

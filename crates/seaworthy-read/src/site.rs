@@ -29,7 +29,7 @@ impl Site<'_> {
         let cause = &unknown.reason().cause;
         let need = match cause {
             Cause::Variable { name } => {
-                Need::Variable { root: self.root.into(), name: name.clone() }
+                Need::Variables { root: self.root.into(), names: vec![name.clone()] }
             }
             Cause::Workspace => Need::Workspace { root: self.root.into() },
             Cause::MissingModule { .. } => Need::Modules,
@@ -42,6 +42,20 @@ impl Site<'_> {
             _ => Need::Plan,
         };
         Gap::new(cause.to_string(), need)
+    }
+
+    /// The gap of the first hole, which asks at once for all the variables among them.
+    pub(crate) fn gap_of_all<'u>(&self, holes: impl Iterator<Item = &'u Unknown>) -> Option<Gap> {
+        holes.map(|hole| self.gap(hole)).reduce(|mut first, other| {
+            if let (Need::Variables { names, .. }, Need::Variables { names: more, .. }) =
+                (&mut first.need, other.need)
+            {
+                names.extend(more);
+                names.sort();
+                names.dedup();
+            }
+            first
+        })
     }
 
     pub(crate) fn malformed(&self, span: Span, why: String) -> Gap {

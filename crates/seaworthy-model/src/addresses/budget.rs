@@ -139,7 +139,8 @@ impl<'a> Budget<'a> {
 }
 
 fn pod_range_budget<'a>(estate: &Estate, cluster: &'a Cluster) -> Option<Budget<'a>> {
-    let range = cluster.pod_range.as_ref()?;
+    let range =
+        cluster.pod_range.as_ref().filter(|_| !cluster.pools.all().is_ok_and(<[_]>::is_empty))?;
     let block = cluster.api_model().map_or(Ok(24), |model| model.node_block.get().copied());
     let unit = Unit::Blocks(*block.as_ref().unwrap_or(&24));
     let supply = block.and_then(|_| Ok(unit.supply(range.get()?.prefix_len())));

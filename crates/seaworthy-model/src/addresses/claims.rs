@@ -5,7 +5,9 @@ use rustc_hash::FxBuildHasher;
 
 use super::PerNode;
 use crate::ec2::InstanceType;
-use crate::{AksMode, Cluster, Estate, Fact, Gap, Id, Platform, PodNetwork, Pool, Subnet, VpcCni};
+use crate::{
+    AksMode, Cluster, Eks, Estate, Fact, Gap, Id, Platform, PodNetwork, Pool, Subnet, VpcCni, Zone,
+};
 
 /// A claim on a set of subnets. Without a pool it is that of an EKS control plane.
 pub(super) struct Claim<'a> {
@@ -43,7 +45,16 @@ pub(super) fn pool_claims<'a>(
             let each = pool.addresses_per_node.as_ref().map_or(Ok(1), |each| each.get().copied());
             vec![claim(subnets, each.map(PerNode::fixed))]
         }
-        (Platform::Eks(eks), _) => match eks.pod_network.get() {
+        (Platform::Eks(eks), _) => match pod_network(cluster, eks) {
+            Ok(PodNetwork::Custom(cni)) => {
+                let pod_subnets = custom_subnets(estate, cluster, &subnets)?;
+                // The node's first interface stays in its own subnet, and carries no pod.
+                let (addresses, prefixes) = split(vpc_cni(cni, pool, 1));
+                vec![
+                    claim(subnets, Ok(PerNode::fixed(1))),
+                    Claim { prefixes, ..claim(pod_subnets, addresses) },
+                ]
+            }
             Ok(PodNetwork::VpcCni(cni)) => {
                 let lenders = if cni.ignores_tagged_subnets {
                     Ok(Vec::new())
@@ -52,23 +63,73 @@ pub(super) fn pool_claims<'a>(
                 };
                 let held = lenders.and_then(|lenders| {
                     subnets.extend(lenders);
-                    vpc_cni(*cni, pool)
+                    vpc_cni(cni, pool, 0)
                 });
-                let prefixes = held.as_ref().ok().and_then(|(_, prefixes)| prefixes.clone());
-                vec![Claim { prefixes, ..claim(subnets, held.map(|(addresses, _)| addresses)) }]
+                let (addresses, prefixes) = split(held);
+                vec![Claim { prefixes, ..claim(subnets, addresses) }]
             }
             other => vec![claim(subnets, other.map(|_| PerNode::fixed(1)))],
         },
     })
 }
 
+/// Manifests can show that the CNI is set up otherwise than the cluster's own settings say.
+fn pod_network(cluster: &Cluster, eks: &Eks) -> Result<PodNetwork, Gap> {
+    let network = *eks.pod_network.get()?;
+    let manifests = &cluster.manifests;
+    let replaced = manifests
+        .workloads
+        .iter()
+        .any(|own| matches!(own.meta.subject.name.as_str(), "aws-node" | "calico-node" | "cilium"));
+    if matches!(network, PodNetwork::VpcCni(_)) && (replaced || !manifests.pod_subnets.is_empty()) {
+        let reason = "a manifest may change how pods get addresses";
+        return Err(Gap::needing(reason, "the CNI's settings in an aws_eks_addon"));
+    }
+    Ok(network)
+}
+
+/// The subnets that `ENIConfig` objects name in the zones of a pool's nodes.
+fn custom_subnets(
+    estate: &Estate,
+    cluster: &Cluster,
+    nodes: &[Id<Subnet>],
+) -> Result<Vec<Id<Subnet>>, Gap> {
+    let named = cluster.manifests.pod_subnets.iter().map(|link| link.get().copied());
+    let mut subnets = named.collect::<Result<Vec<_>, _>>()?;
+    subnets.retain(|id| nodes.iter().any(|own| may_share_a_zone(&estate[*own], &estate[*id])));
+    let none = || {
+        Gap::needing(
+            "custom networking is on, and no ENIConfig is known for the nodes' zones",
+            "the ENIConfig manifests",
+        )
+    };
+    Some(subnets).filter(|subnets| !subnets.is_empty()).ok_or_else(none)
+}
+
+fn may_share_a_zone(first: &Subnet, second: &Subnet) -> bool {
+    let [first, second] = [first, second].map(|subnet| subnet.zone.as_ref());
+    first.zip(second).is_none_or(|(first, second)| Zone::compare(first, second) != Some(false))
+}
+
+fn split(held: Result<(PerNode, Option<PerNode>), Gap>) -> (Result<PerNode, Gap>, Option<PerNode>) {
+    held.map_or_else(|gap| (Err(gap), None), |(addresses, prefixes)| (Ok(addresses), prefixes))
+}
+
 /// A group of several instance types is only certain to get the one that takes least.
-fn vpc_cni(cni: VpcCni, pool: &Pool) -> Result<(PerNode, Option<PerNode>), Gap> {
+fn vpc_cni(
+    cni: VpcCni,
+    pool: &Pool,
+    podless_interfaces: u64,
+) -> Result<(PerNode, Option<PerNode>), Gap> {
     let max_pods = pool.max_pods.as_ref().and_then(Fact::known).copied();
     let costs = pool.instance_types.values()?.into_iter().map(|name| {
         let reason = || format!("instance type {name} is not in this version's table");
         let machine =
             InstanceType::named(name).ok_or_else(|| Gap::needing(reason(), "a newer seaworthy"))?;
+        let machine = InstanceType {
+            interfaces: machine.interfaces.saturating_sub(podless_interfaces),
+            ..machine
+        };
         Ok((
             PerNode::vpc_cni(cni, name, machine, max_pods),
             PerNode::vpc_cni_prefixes(cni, machine),
@@ -87,10 +148,9 @@ fn vpc_cni(cni: VpcCni, pool: &Pool) -> Result<(PerNode, Option<PerNode>), Gap> 
 fn lenders(estate: &Estate, own: &[Id<Subnet>]) -> Result<Vec<Id<Subnet>>, Gap> {
     let beside = |other: &Subnet| {
         own.iter().map(|id| &estate[*id]).any(|subnet| {
-            let zones = [subnet, other].map(|each| each.zone.as_ref().and_then(Fact::known));
             subnet.network.is_ok()
                 && subnet.network == other.network
-                && zones[0].zip(zones[1]).is_none_or(|(first, second)| first == second)
+                && may_share_a_zone(subnet, other)
         })
     };
     let candidates = estate.subnets.iter().filter(|(_, other)| other.lends_to_pods != Ok(false));

@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use seaworthy_model::kubernetes::Manifests;
 use seaworthy_model::range::{EKS_SERVICES, PRIVATE};
 use seaworthy_model::{
     Cluster, Eks, Estate, Fact, Gap, Listing, Need, Origin, Platform, PodNetwork,
@@ -15,7 +16,7 @@ pub(super) fn read(reader: &mut Reader<'_>) {
         let settings = resource.block("kubernetes_network_config");
         let (family, services) = (settings.get("ip_family"), settings.get("service_ipv4_cidr"));
         let (service_range, pod_network) = match family.keyword_or("ipv4").as_deref() {
-            Ok("ipv6") => (None, Fact::new(PodNetwork::Elsewhere, family.origin())),
+            Ok("ipv6") => (None, Fact::new(PodNetwork::Ipv6, family.origin())),
             Ok(_) if services.is_set() => (services.range(), pod_network::read(reader, resource)),
             Ok(_) => (
                 Some(pending_service_range(services.origin())),
@@ -36,7 +37,10 @@ pub(super) fn read(reader: &mut Reader<'_>) {
             service_range,
             pod_range: None,
             dns_address: None,
-            manifests: Arc::default(),
+            manifests: Arc::new(Manifests {
+                pod_subnets: pod_network::subnets(reader, resource),
+                ..Manifests::default()
+            }),
         };
         let key = name.text().map(|name| name.spelling().to_owned()).unwrap_or_default();
         reader.fragment.clusters.push((key, cluster));

@@ -1,7 +1,7 @@
 //! How pods of an EKS cluster get addresses: the VPC CNI's settings, or signs that they are set
 //! somewhere that cannot be followed.
 
-use seaworthy_model::{Fact, Gap, PodNetwork, VpcCni};
+use seaworthy_model::{Fact, Gap, Id, PodNetwork, Subnet, VpcCni};
 use seaworthy_terraform::Text;
 
 use crate::field::Field;
@@ -38,17 +38,7 @@ pub(super) fn read(reader: &Reader<'_>, cluster: &Resource<'_>) -> Fact<PodNetwo
     if let Some(resource) = replaced.or_else(patched).or_else(scripted) {
         return unfollowed(format!("{} may change how pods get addresses", resource.address));
     }
-    let may_equal = |field: Field<'_>, wanted: Option<Text>| {
-        field
-            .text()
-            .zip(wanted)
-            .is_some_and(|(own, wanted)| !matches!(own.equals(&wanted), Ok(false)))
-    };
-    let addon = reader.managed("aws_eks_addon").find(|addon| {
-        may_equal(addon.get("addon_name"), Some("vpc-cni".into()))
-            && may_equal(addon.get("cluster_name"), cluster.get("name").text())
-    });
-    match addon {
+    match addon(reader, cluster) {
         Some(addon) => {
             let values = addon.get("configuration_values");
             let settings =
@@ -69,11 +59,10 @@ pub(super) fn read(reader: &Reader<'_>, cluster: &Resource<'_>) -> Fact<PodNetwo
 
 /// From the environment of the `aws-node` container.
 pub(crate) fn settings(env: &Field<'_>) -> Result<PodNetwork, Gap> {
-    if env.get("AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG").flag_or(false)? {
-        return Ok(PodNetwork::Elsewhere);
-    }
+    let custom = env.get("AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG").flag_or(false)?;
+    let network = if custom { PodNetwork::Custom } else { PodNetwork::VpcCni };
     let target = |name| env.get(name).if_set().map(|set| set.count().value).transpose();
-    Ok(PodNetwork::VpcCni(VpcCni {
+    Ok(network(VpcCni {
         prefix_delegation: env.get("ENABLE_PREFIX_DELEGATION").flag_or(false)?,
         warm_interfaces: target("WARM_ENI_TARGET")?,
         warm_addresses: target("WARM_IP_TARGET")?,
@@ -81,4 +70,28 @@ pub(crate) fn settings(env: &Field<'_>) -> Result<PodNetwork, Gap> {
         warm_prefixes: target("WARM_PREFIX_TARGET")?,
         ignores_tagged_subnets: !env.get("ENABLE_SUBNET_DISCOVERY").flag_or(true)?,
     }))
+}
+
+/// The pod subnets of the `ENIConfig` objects that the add-on makes by itself.
+pub(super) fn subnets(reader: &mut Reader<'_>, cluster: &Resource<'_>) -> Vec<Fact<Id<Subnet>>> {
+    let Some(addon) = addon(reader, cluster) else { return Vec::new() };
+    let by_zone = addon.get("configuration_values").decoded().get("eniConfig").get("subnets");
+    by_zone
+        .members()
+        .iter()
+        .flat_map(|(_, config)| reader.aws_subnets(&config.get("id")).known)
+        .collect()
+}
+
+fn addon<'a>(reader: &Reader<'a>, cluster: &Resource<'_>) -> Option<&'a Resource<'a>> {
+    let may_equal = |field: Field<'_>, wanted: Option<Text>| {
+        field
+            .text()
+            .zip(wanted)
+            .is_some_and(|(own, wanted)| !matches!(own.equals(&wanted), Ok(false)))
+    };
+    reader.managed("aws_eks_addon").find(|addon| {
+        may_equal(addon.get("addon_name"), Some("vpc-cni".into()))
+            && may_equal(addon.get("cluster_name"), cluster.get("name").text())
+    })
 }

@@ -29,6 +29,8 @@ pub(super) struct ClusterFields<'a> {
     pub(super) service_ranges: Field<'a>,
     pub(super) dns_address: Field<'a>,
     pub(super) api_subnet: Field<'a>,
+    /// The subnets of an Automatic cluster's own nodes.
+    pub(super) provisioned_subnets: Vec<Field<'a>>,
     pub(super) outbound: OutboundFields<'a>,
     pub(super) pools: Listing<(Subject, PoolFields<'a>)>,
 }
@@ -67,8 +69,11 @@ pub(super) fn add_cluster(
     let mode = mode(&fields);
     let pod_range = pod_range(&fields.pod_ranges, &mode);
     let mut pools = fields.pools.map(|(subject, fields)| pool(reader, subject, &fields));
-    if pools.known.is_empty() && pools.more.is_none() {
-        pools.more = Some(Gap::new("the cluster declares no pool of its own", Need::Plan));
+    let provisioned = fields.provisioned_subnets.iter().filter(|subnet| subnet.is_set());
+    let mut provisioned_subnets: Vec<_> =
+        provisioned.map(|subnet| reader.azure_subnet(subnet)).collect();
+    if pools.all().is_ok_and(<[_]>::is_empty) && provisioned_subnets.is_empty() {
+        provisioned_subnets.push(managed_subnet(reader, &subject));
     }
     if let Some(first) = pools.known.first_mut().filter(|first| first.subnets.known.is_empty()) {
         first.subnets = vec![managed_subnet(reader, &subject)].into();
@@ -83,6 +88,7 @@ pub(super) fn add_cluster(
     };
     let aks = Aks {
         mode,
+        provisioned_subnets,
         api_subnet: fields.api_subnet.if_set().map(|subnet| reader.azure_subnet(&subnet)),
         outbound_ports: outbound_ports(reader, &fields.outbound),
     };
@@ -116,8 +122,9 @@ pub(super) fn add_pool(
 /// Fills in what pools leave to their cluster, once all of them have been gathered.
 pub(crate) fn complete_pools(cluster: &mut Cluster) {
     let Platform::Aks(aks) = &cluster.platform else { return };
-    let inherited = match &cluster.pools.known[..] {
-        [first, ..] if !first.subnets.known.is_empty() => first.subnets.clone(),
+    let inherited = match (&cluster.pools.known[..], aks.provisioned_subnets.first()) {
+        (_, Some(provisioned)) => vec![provisioned.clone()].into(),
+        ([first, ..], _) if !first.subnets.known.is_empty() => first.subnets.clone(),
         _ => Listing { known: Vec::new(), more: cluster.pools.more.clone() },
     };
     for pool in &mut cluster.pools.known {

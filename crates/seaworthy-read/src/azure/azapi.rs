@@ -52,6 +52,9 @@ fn cluster<'a>(
         service_ranges: at(&network, "serviceCidr").or(at(&network, "serviceCidrs")),
         dns_address: at(&network, "dnsServiceIP"),
         api_subnet: at(properties, "apiServerAccessProfile.subnetId"),
+        provisioned_subnets: ["nodeSubnetID", "systemNodeSubnetID"]
+            .map(|name| at(&at(properties, "hostedSystemProfile"), name))
+            .into(),
         outbound: OutboundFields {
             kind: at(&network, "outboundType"),
             ports: at(&balancer, "allocatedOutboundPorts"),

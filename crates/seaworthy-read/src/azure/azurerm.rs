@@ -31,6 +31,7 @@ fn cluster<'a>(reader: &Reader<'_>, resource: &Resource<'a>) -> ClusterFields<'a
         service_ranges: network.get("service_cidr").or(network.get("service_cidrs")),
         dns_address: network.get("dns_service_ip"),
         api_subnet: resource.block("api_server_access_profile").get("subnet_id"),
+        provisioned_subnets: Vec::new(),
         outbound: OutboundFields {
             kind: network.get("outbound_type"),
             ports: balancer.get("outbound_ports_allocated"),

@@ -117,7 +117,7 @@ impl Reader<'_> {
             known.filter_map(|(key, name)| Some((key, name?.as_str()?.to_owned()))).collect();
         let name = keys.iter().find(|(key, _)| *key == "name").map(|(_, name)| name.clone());
         let gap = match (field.text().as_ref().and_then(ResourceId::parse), field.string().value) {
-            (Some(id), _) => id.holes().next().map(|hole| self.site.gap(hole)),
+            (Some(id), _) => self.site.gap_of_all(id.holes()),
             (None, Err(gap)) => Some(gap),
             (None, Ok(_)) => Some(Gap::needing(
                 format!("the id of a {what} is not an Azure resource id"),

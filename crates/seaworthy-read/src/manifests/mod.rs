@@ -4,6 +4,8 @@ mod binding;
 mod files;
 mod objects;
 
+use std::sync::Arc;
+
 pub(crate) use binding::bind;
 pub(crate) use files::looks_like_manifests;
 use seaworthy_model::kubernetes::Manifests;
@@ -30,5 +32,5 @@ pub(crate) fn read(reader: &mut Reader<'_>) {
             );
         }
     }
-    reader.fragment.clusters[0].1.manifests = manifests.into();
+    Arc::make_mut(&mut reader.fragment.clusters[0].1.manifests).extend(manifests);
 }

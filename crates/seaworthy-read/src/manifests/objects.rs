@@ -7,7 +7,6 @@ use seaworthy_model::kubernetes::{
     Webhook, Workload,
 };
 use seaworthy_model::{Fact, Gap, Listing, Subject};
-use seaworthy_terraform::{Map, Value};
 
 use crate::field::Field;
 use crate::reader::{Reader, printable};
@@ -203,8 +202,7 @@ fn optional(field: &Field<'_>) -> Option<Fact<String>> {
 }
 
 fn strings(map: &Field<'_>) -> BTreeMap<String, Fact<String>> {
-    let keys = map.value().and_then(Value::as_map).into_iter().flat_map(Map::entries);
-    let members = keys.filter_map(|entry| entry.key.as_str()).map(|key| (key, map.get(key)));
+    let members = map.members().into_iter();
     members
         .filter(|(_, value)| value.text().is_some())
         .map(|(key, value)| (key.to_owned(), value.string()))

@@ -22,6 +22,7 @@ const ACCESSORY_WORDS: &[&str] = &[
     "csi",
     "dns",
     "endpoints",
+    "firewall",
     "iam",
     "identity",
     "irsa",

@@ -43,7 +43,8 @@ fn mode(cluster: &Cluster) -> Value {
                 "VPC CNI with prefix delegation".into()
             }
             PodNetwork::VpcCni(_) => "VPC CNI".into(),
-            PodNetwork::Elsewhere => "VPC CNI with IPv6 or custom networking".into(),
+            PodNetwork::Custom(_) => "VPC CNI with custom networking".into(),
+            PodNetwork::Ipv6 => "VPC CNI with IPv6".into(),
         }),
     }
 }

@@ -1,5 +1,6 @@
 //! The part of `seaworthy.toml` that would settle what is undecided, ready to be filled in.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use indexmap::{IndexMap, IndexSet};
@@ -8,42 +9,16 @@ use seaworthy_source::{Sources, paths};
 
 use super::Detail;
 
-const MAX_LINES: usize = 10;
+const MAX_LINES: usize = 12;
 
 pub(super) fn lines(sources: &Sources, report: &Report, detail: Detail) -> Vec<String> {
-    let mut variables: IndexMap<String, IndexSet<String>> = IndexMap::new();
-    let mut existing = IndexSet::new();
-    for entry in &report.verdicts.undecided {
-        match &entry.gap.need {
-            Need::Variable { root, name } => {
-                let folder =
-                    paths::relative(&sources.absolute(Path::new(root)), &report.config_folder);
-                let deployments = &report.estate.deployments;
-                let own: Vec<_> = deployments
-                    .iter()
-                    .filter(|deployment| deployment.root == *root)
-                    .map(|own| own.environment.as_str())
-                    .collect();
-                // In another root than the cluster's, the environments may have other names.
-                let asked = report.environments(&entry.deployments);
-                let all = !own.iter().any(|name| asked.contains(name));
-                for environment in own.iter().filter(|name| all || asked.contains(name)) {
-                    let table = format!(
-                        "[roots.{}.environments.{}.vars]",
-                        quoted(&folder),
-                        key(environment)
-                    );
-                    variables.entry(table).or_default().insert(format!("{} = \"\"", key(name)));
-                }
-            }
-            Need::Subnet(keys) => existing.extend([table("subnets", keys, "range = \"\"")]),
-            Need::Network(keys) => existing.extend([table("networks", keys, "ranges = [\"\"]")]),
-            _ => {}
-        }
-    }
-    let variables =
-        variables.into_iter().map(|(table, entries)| [table].into_iter().chain(entries).collect());
-    let tables: Vec<Vec<String>> = variables.chain(existing).collect();
+    let existing = report.verdicts.undecided.iter().filter_map(|entry| match &entry.gap.need {
+        Need::Subnet(keys) => Some(table("subnets", keys, "range = \"\"")),
+        Need::Network(keys) => Some(table("networks", keys, "ranges = [\"\"]")),
+        _ => None,
+    });
+    let tables: IndexSet<_> =
+        variable_tables(sources, report).into_iter().chain(existing).collect();
     if tables.is_empty() {
         return Vec::new();
     }
@@ -57,6 +32,37 @@ pub(super) fn lines(sources: &Sources, report: &Report, detail: Detail) -> Vec<S
         lines.extend(table.iter().map(|line| format!("  {line}")));
     }
     lines
+}
+
+/// One table for each root, with a line for each environment.
+fn variable_tables(sources: &Sources, report: &Report) -> Vec<Vec<String>> {
+    let mut wanted: IndexMap<&str, BTreeMap<&str, BTreeSet<&str>>> = IndexMap::new();
+    for entry in &report.verdicts.undecided {
+        let Need::Variables { root, names } = &entry.gap.need else { continue };
+        let deployments = report.estate.deployments.iter().filter(|own| own.root == *root);
+        let own: Vec<_> = deployments.map(|own| own.environment.as_str()).collect();
+        // In another root than the cluster's, the environments may have other names.
+        let asked = report.environments(&entry.deployments);
+        let all = !own.iter().any(|name| asked.contains(name));
+        for environment in own.into_iter().filter(|name| all || asked.contains(name)) {
+            wanted
+                .entry(root)
+                .or_default()
+                .entry(environment)
+                .or_default()
+                .extend(names.iter().map(String::as_str));
+        }
+    }
+    let tables = wanted.into_iter().map(|(root, environments)| {
+        let folder = paths::relative(&sources.absolute(Path::new(root)), &report.config_folder);
+        let lines = environments.into_iter().map(|(environment, names)| {
+            let blanks: Vec<_> =
+                names.into_iter().map(|name| format!("{} = \"\"", key(name))).collect();
+            format!("environments.{}.vars = {{ {} }}", key(environment), blanks.join(", "))
+        });
+        [format!("[roots.{}]", quoted(&folder))].into_iter().chain(lines).collect()
+    });
+    tables.collect()
 }
 
 fn table(kind: &str, keys: &[(&str, String)], ranges: &str) -> Vec<String> {

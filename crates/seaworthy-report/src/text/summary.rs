@@ -12,12 +12,19 @@ const MAX_ENVIRONMENT_LINES: usize = 4;
 
 pub(super) fn lines(report: &Report, detail: Detail) -> Vec<String> {
     let examined: Vec<_> = report.examined().into_iter().map(|id| &report.estate[id]).collect();
+    let hosts: IndexSet<_> = report
+        .estate
+        .checked_clusters()
+        .filter_map(|cluster| Some(&report.estate[cluster.subject.deployment?].root))
+        .collect();
+    let examined: Vec<_> =
+        examined.into_iter().filter(|own| hosts.is_empty() || hosts.contains(&own.root)).collect();
     let clusters = report.estate.checked_clusters().count();
     let heading = match (clusters, examined.is_empty()) {
         (0, true) => return vec!["Nothing to check: no AKS or EKS cluster was found.".into()],
         (0, false) => "Nothing to check: no cluster was found, but a module that is not installed may hold one in:".into(),
         _ => {
-            let environments: IndexSet<_> = examined.iter().map(|deployment| &deployment.environment).collect();
+            let environments: IndexSet<_> = report.estate.checked_clusters().filter_map(|cluster| Some(&report.estate[cluster.subject.deployment?].environment)).collect();
             format!("Checked {} in {}:", counted(clusters, "cluster"), counted(environments.len(), "environment"))
         }
     };
@@ -40,21 +47,38 @@ pub(super) fn lines(report: &Report, detail: Detail) -> Vec<String> {
 }
 
 fn root_lines(root: &str, deployments: &[&Deployment], detail: Detail) -> Vec<String> {
-    if detail == Detail::Brief && deployments.len() > MAX_ENVIRONMENT_LINES {
+    let mut deployments = deployments.to_vec();
+    deployments.sort_by_key(|deployment| deployment.stage);
+    let place = if root == "." { String::new() } else { format!("{root}: ") };
+    let inputs = |deployment: &Deployment| {
+        let workspace = deployment.workspace.iter().map(|name| format!("workspace {name}"));
+        deployment.variable_files.iter().cloned().chain(workspace).collect::<Vec<_>>()
+    };
+    let same_files =
+        deployments.windows(2).all(|pair| pair[0].variable_files == pair[1].variable_files);
+    if detail == Detail::Brief
+        && deployments.len() > if same_files { 1 } else { MAX_ENVIRONMENT_LINES }
+    {
         let names: Vec<_> =
             deployments.iter().map(|deployment| deployment.environment.as_str()).collect();
-        let patterns = deployments.iter().flat_map(|own| {
-            own.variable_files.iter().map(|file| generalised(file, &own.environment))
+        let files = deployments.iter().flat_map(|own| {
+            own.variable_files.iter().map(|file| {
+                if same_files { file.clone() } else { generalised(file, &own.environment) }
+            })
         });
-        let patterns: Vec<_> = patterns.collect::<IndexSet<_>>().into_iter().collect();
-        return vec![format!("  {root}: {}{}", names.join(", "), parenthesised(&patterns))];
+        let workspaces =
+            deployments.iter().any(|own| own.workspace.is_some()).then(|| "workspaces".to_owned());
+        let inputs: IndexSet<_> = workspaces.into_iter().chain(files).collect();
+        return vec![format!(
+            "  {place}{}{}",
+            names.join(", "),
+            parenthesised(&Vec::from_iter(inputs))
+        )];
     }
-    let line = |deployment: &&Deployment| {
-        let workspace = deployment.workspace.iter().map(|name| format!("workspace {name}"));
-        let inputs: Vec<_> = deployment.variable_files.iter().cloned().chain(workspace).collect();
-        format!("  {root}: {}{}", deployment.environment, parenthesised(&inputs))
-    };
-    deployments.iter().map(line).collect()
+    deployments
+        .iter()
+        .map(|own| format!("  {place}{}{}", own.environment, parenthesised(&inputs(own))))
+        .collect()
 }
 
 /// A file's path with `*` for the environment's name.

@@ -19,9 +19,8 @@ pub(super) fn lines(report: &Report, detail: Detail) -> Vec<String> {
     let mut groups: IndexMap<String, Vec<&Undecided>> = IndexMap::new();
     for entry in &report.verdicts.undecided {
         let need = match &entry.gap.need {
-            Need::Variable { .. } => {
-                "values for variables: pass --var or --var-file, or set them in seaworthy.toml"
-                    .into()
+            Need::Variables { .. } => {
+                "variables: set them with --var, --var-file or seaworthy.toml".into()
             }
             need => need.to_string(),
         };

@@ -1,7 +1,7 @@
 //! What the four rules on the size of ranges share: the verdict at a moment, and its wording.
 
 use seaworthy_model::addresses::{Budget, Claimant, Fit, Moment, Space, Unit};
-use seaworthy_model::{AksMode, Cloud, Estate, Origin, Range, Severity, counted, listed};
+use seaworthy_model::{AksMode, Cloud, Estate, Origin, Range, Severity, Surge, counted, listed};
 
 use crate::fault::{Fault, HOLDS, Verdict};
 use crate::judge::Case;
@@ -115,8 +115,9 @@ impl Shortfall<'_> {
             ),
             None => fault,
         };
-        if self.moment != Moment::Start {
-            fault = fault.resting_on(&pool.surge.origin);
+        let surges = pool.surge.known().is_some_and(|surge| *surge != Surge::NONE);
+        if self.moment != Moment::Start && surges && pool.surge.origin.default_of.is_none() {
+            fault = fault.citing(&pool.surge.origin, "the surge of an upgrade");
         }
         let subnets = pool.subnets.facts().map(|(_, origin)| origin);
         let types = pool.instance_types.facts().map(|(_, origin)| origin);

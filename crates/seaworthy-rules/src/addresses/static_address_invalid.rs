@@ -1,23 +1,25 @@
-use std::net::Ipv4Addr;
+use std::net::{IpAddr, Ipv4Addr};
 
-use seaworthy_model::{ApiModel, Cluster, Fact, Gap, Origin, Range, Severity};
+use seaworthy_model::{ApiModel, Cloud, Cluster, Fact, Gap, Need, Origin, Range, Severity};
 
 use crate::Rule;
 use crate::analysis::Analysis;
 use crate::fault::{Fault, HOLDS, Verdict};
-use crate::judge::Judge;
+use crate::judge::{Case, Judge};
 
 pub(super) const RULE: Rule = Rule {
     name: "static-address-invalid",
     summary: "a fixed address is outside its subnet, or reserved",
-    page: "An error when a master of an API model would get an address outside its subnet, or one \
-        of the first four or the last, which Azure keeps. Masters take consecutive addresses, and \
+    page: "An error when an internal load balancer on Azure, or a master of an API model, would \
+        get an address outside its subnet, or one of the first four or the last, which Azure \
+        keeps. Masters take consecutive addresses, and \
         with several their load balancer takes the tenth after the first. A warning when the \
         subnet's range is not known and only `vnetCidr` speaks against the address.",
     symptoms: &["PrivateIPAddressNotInSubnet", "PrivateIPAddressInReservedRange"],
     check,
 };
 
+const ANNOTATION: &str = "service.beta.kubernetes.io/azure-load-balancer-";
 const LOAD_BALANCER_OFFSET: u32 = 10;
 
 /// How far below the end of a subnet to suggest: Azure CNI hands out addresses from the bottom.
@@ -30,7 +32,102 @@ fn check(analysis: &Analysis<'_>, judge: &mut Judge<'_>) {
         {
             judge.decide(&cluster.subject, [masters(analysis, cluster, model, first)]);
         }
+        for service in
+            cluster.manifests.load_balancers().filter(|_| cluster.cloud() == Cloud::Azure)
+        {
+            let annotation =
+                |name: &str| service.meta.annotations.get(&format!("{ANNOTATION}{name}"));
+            let internal = annotation("internal")
+                .is_some_and(|set| set.known().is_some_and(|set| set == "true"));
+            if let Some(fixed) =
+                annotation("ipv4").or(service.load_balancer_address.as_ref()).filter(|_| internal)
+            {
+                let case = Case {
+                    deployments: cluster.subject.deployment.into_iter().collect(),
+                    ..(&service.meta.subject).into()
+                };
+                judge.decide(
+                    case,
+                    [load_balancer(analysis, cluster, fixed, annotation("internal-subnet"))],
+                );
+            }
+        }
     }
+}
+
+/// Without a subnet named, the address may be in any that has nodes.
+fn load_balancer(
+    analysis: &Analysis<'_>,
+    cluster: &Cluster,
+    fixed: &Fact<String>,
+    named: Option<&Fact<String>>,
+) -> Verdict {
+    const SYMPTOM: &str =
+        "the Service's external address stays pending, with SyncLoadBalancerFailed";
+    let fault = |complaint: &str| {
+        Fault::error(
+            format!("the load balancer's address {complaint}"),
+            &fixed.origin,
+            "this address",
+        )
+        .symptom(SYMPTOM)
+    };
+    let address = match fixed.get()?.parse() {
+        Ok(IpAddr::V4(address)) => address,
+        Ok(IpAddr::V6(_)) => {
+            return Err(Gap::needing("the address is one of IPv6", "a check by hand"));
+        }
+        Err(_) => {
+            return Ok(Some(
+                fault("is malformed").help("write an address of the load balancer's subnet"),
+            ));
+        }
+    };
+    let subnets: Vec<_> = if let Some(named) = named {
+        let (name, (network, _)) = (named.get()?, analysis.network_of(cluster)?);
+        let found = analysis
+            .subnets_of(network)
+            .iter()
+            .find(|subnet| subnet.subject.name.eq_ignore_ascii_case(name));
+        let keys = vec![
+            ("name", name.clone()),
+            ("network", analysis.estate[network].subject.name.clone()),
+        ];
+        vec![*found.ok_or_else(|| {
+            Gap::new(format!("subnet {name} is not declared in these files"), Need::Subnet(keys))
+        })?]
+    } else {
+        cluster.pools.all()?;
+        cluster
+            .subnets()
+            .map(|link| Ok(&analysis.estate[*link.get()?]))
+            .collect::<Result<_, Gap>>()?
+    };
+    let ranges: Vec<_> = subnets.iter().flat_map(|subnet| subnet.ranges.facts()).collect();
+    let (complaint, (range, origin)) =
+        match ranges.iter().find(|(range, _)| range.contains(&address)) {
+            Some((range, _)) if !is_reserved(address, **range) => return HOLDS,
+            Some(home) => ("reserved in", *home),
+            None => {
+                subnets.iter().try_for_each(|subnet| subnet.ranges.values().map(drop))?;
+                (
+                    "outside",
+                    *ranges.first().ok_or_else(|| {
+                        Gap::needing("the subnet has no IPv4 range", "an IPv4 range")
+                    })?,
+                )
+            }
+        };
+    let fault = fault(&format!("{address} is {complaint} its subnet ({range})"))
+        .citing(origin, "the subnet");
+    Ok(Some(
+        fault
+            .help(format!("use a free address of {range}, other than its first four and its last")),
+    ))
+}
+
+fn is_reserved(address: Ipv4Addr, range: Range) -> bool {
+    address.to_bits().saturating_sub(range.network().to_bits()) < 4 || address == range.broadcast()
 }
 
 fn masters(
@@ -81,14 +178,13 @@ fn misplaced(
     severity: Severity,
 ) -> Option<Fault> {
     let place = if severity == Severity::Error { "the masters' subnet" } else { "vnetCidr" };
-    let reserved = |address: &Ipv4Addr| {
-        address.to_bits() - range.network().to_bits() < 4 || *address == range.broadcast()
-    };
     let (address, complaint, code) = taken.iter().find_map(|address| match address {
         _ if !range.contains(address) => Some((address, "outside", "PrivateIPAddressNotInSubnet")),
-        _ => {
-            reserved(address).then_some((address, "reserved in", "PrivateIPAddressInReservedRange"))
-        }
+        _ => is_reserved(*address, *range).then_some((
+            address,
+            "reserved in",
+            "PrivateIPAddressInReservedRange",
+        )),
     })?;
     let suggested =
         Ipv4Addr::from_bits(range.broadcast().to_bits().saturating_sub(SUGGESTED_MARGIN));

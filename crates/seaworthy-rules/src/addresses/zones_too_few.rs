@@ -29,14 +29,7 @@ fn check(analysis: &Analysis<'_>, judge: &mut Judge<'_>) {
 
 fn spread(cluster: &Cluster, eks: &Eks, subnets: &[&Subnet]) -> Verdict {
     let zones: Vec<_> = subnets.iter().filter_map(|subnet| subnet.zone.as_ref()).collect();
-    // A name cannot be compared with an id, nor a stand-in with a real name.
-    let comparable = |a: &Fact<Zone>, b: &Fact<Zone>| {
-        a.origin.assumption == b.origin.assumption
-            && a.known()
-                .zip(b.known())
-                .is_some_and(|(a, b)| std::mem::discriminant(a) == std::mem::discriminant(b))
-    };
-    if zones.iter().any(|a| zones.iter().any(|b| comparable(a, b) && a.known() != b.known())) {
+    if zones.iter().any(|a| zones.iter().any(|b| Zone::compare(a, b) == Some(false))) {
         return HOLDS;
     }
     let ids = eks.subnets.values()?;
@@ -50,8 +43,9 @@ fn spread(cluster: &Cluster, eks: &Eks, subnets: &[&Subnet]) -> Verdict {
         Fault::error(message, origin, "the cluster's subnets")
     } else {
         zones.iter().try_for_each(|zone| zone.get().map(drop))?;
-        let Some(first) =
-            zones.first().filter(|first| zones.iter().all(|zone| comparable(first, zone)))
+        let Some(first) = zones
+            .first()
+            .filter(|first| zones.iter().all(|zone| Zone::compare(first, zone).is_some()))
         else {
             return Err(Gap::new(
                 "the zones are given in ways that cannot be compared",

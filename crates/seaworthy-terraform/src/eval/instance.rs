@@ -187,7 +187,7 @@ impl<'a> Instance<'a> {
 
     /// The unknown that stands for one of its attributes.
     pub fn computed(&self, name: &str) -> Unknown {
-        self.inner.whole.derive(name)
+        self.inner.whole.attribute(name)
     }
 
     /// The `provider` block that governs it, when there is one.

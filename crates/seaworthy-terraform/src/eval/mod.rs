@@ -82,8 +82,7 @@ pub struct Evaluator {
     memo: Memo,
     problems: RefCell<IndexSet<Problem, FxBuildHasher>>,
     missing_modules: RefCell<Vec<MissingModule>>,
-    /// The names that the unknown workspace has been compared with.
-    workspace_names: RefCell<IndexSet<String, FxBuildHasher>>,
+    expected_workspaces: RefCell<workspaces::Expectations>,
     /// Counts the operations on unknowns that might have failed on their real values.
     doubts: Cell<usize>,
     fresh_identities: Cell<usize>,
@@ -107,7 +106,7 @@ impl Evaluator {
             memo: Memo::default(),
             problems: RefCell::default(),
             missing_modules: RefCell::default(),
-            workspace_names: RefCell::default(),
+            expected_workspaces: RefCell::default(),
             doubts: Cell::new(0),
             fresh_identities: Cell::new(0),
             budget: Budget::default(),

@@ -1,7 +1,16 @@
 //! `terraform.workspace`, and the names that a root expects it to have.
 
+use std::collections::BTreeSet;
+
 use super::{Context, Evaluator};
-use crate::{Cause, Kind, Refinement, Text, Value};
+use crate::{Cause, Kind, Marks, Refinement, Text, Value};
+
+/// What the unknown workspace has been compared with.
+#[derive(Default)]
+pub(super) struct Expectations {
+    names: BTreeSet<String>,
+    indexes_a_map: bool,
+}
 
 impl Evaluator {
     /// The names that the root compares its workspace with or looks it up among, through any
@@ -20,9 +29,12 @@ impl Evaluator {
         for instance in self.instances(|_, _| true) {
             self.expanded(&instance.value());
         }
-        let mut names: Vec<_> = self.workspace_names.borrow().iter().cloned().collect();
-        names.sort();
-        names
+        let Expectations { mut names, indexes_a_map } = self.expected_workspaces.take();
+        // A comparison has another branch, which some workspace takes.
+        if !names.is_empty() && !indexes_a_map {
+            names.insert("default".into());
+        }
+        names.into_iter().collect()
     }
 
     pub(super) fn workspace(&self) -> Value {
@@ -40,12 +52,14 @@ impl Evaluator {
             return;
         }
         let names: Vec<_> = match &candidates.kind {
-            _ if candidates.deep_marks().has(crate::Marks::SENSITIVE) => return,
+            _ if candidates.deep_marks().has(Marks::SENSITIVE) => return,
             Kind::Map(map) => map.entries().iter().filter_map(|entry| entry.key.as_str()).collect(),
             Kind::List(list) => list.items().iter().filter_map(Value::as_str).collect(),
             _ => candidates.as_str().into_iter().collect(),
         };
         let names = names.into_iter().filter(|name| !name.is_empty());
-        self.workspace_names.borrow_mut().extend(names.map(str::to_owned));
+        let mut expectations = self.expected_workspaces.borrow_mut();
+        expectations.names.extend(names.map(str::to_owned));
+        expectations.indexes_a_map |= candidates.as_map().is_some();
     }
 }

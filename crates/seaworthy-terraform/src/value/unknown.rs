@@ -85,6 +85,13 @@ impl Unknown {
         }
     }
 
+    /// An attribute of the resource or block that this stands for.
+    pub(crate) fn attribute(&self, name: &str) -> Self {
+        let Cause::Computed { address } = &self.reason.cause else { return self.derive(name) };
+        let cause = Cause::Computed { address: format!("{address}.{name}") };
+        Self { reason: Arc::new(Reason { cause, span: self.reason.span }), ..self.derive(name) }
+    }
+
     pub fn refined(self, refinement: Refinement) -> Self {
         Self { refinement: self.refinement.max(refinement), ..self }
     }

@@ -1,6 +1,10 @@
 //! Tests that run the `seaworthy` program. They are one binary, which links once.
 #![expect(clippy::unwrap_used, reason = "a test fails by panicking, in its helpers too")]
 
+mod addresses;
 mod case;
 mod cases;
+mod command_line;
+mod inspect;
+mod modules;
 mod project;

@@ -1,0 +1,2 @@
+stage = "prod"
+nodes = 3
