@@ -1,7 +1,10 @@
 //! Developer commands, run as `cargo xtask COMMAND`.
 
 mod conformance;
+mod corpus;
+mod instance_types;
 mod oracles;
+mod rule_pages;
 mod workspace;
 
 use clap::Parser;
@@ -11,10 +14,19 @@ use clap::Parser;
 enum Command {
     /// Compare seaworthy with the real programs that it must agree with
     Conformance(conformance::Options),
+    /// Check a folder of repositories, and compare with the run before
+    Corpus(corpus::Options),
+    /// Regenerate the table of EC2 instance limits
+    InstanceTypes(instance_types::Options),
+    /// Regenerate docs/rules.md
+    RulePages,
 }
 
 fn main() -> anyhow::Result<()> {
     match Command::parse() {
         Command::Conformance(options) => conformance::run(&options),
+        Command::Corpus(options) => corpus::run(&options),
+        Command::InstanceTypes(options) => instance_types::run(&options),
+        Command::RulePages => rule_pages::run(),
     }
 }

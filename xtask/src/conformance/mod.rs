@@ -2,6 +2,7 @@
 //!
 //! The crates' own tests hold seaworthy to the recorded answers, so they need no other program.
 
+mod downloads;
 mod expressions;
 mod generator;
 mod language;
@@ -19,6 +20,7 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
+    downloads::compare()?;
     let mut recordings = Recordings { rewrite: options.record, stale: Vec::new() };
     language::ask(&mut recordings)?;
     let stale: Vec<_> = recordings.stale.iter().map(|path| path.display().to_string()).collect();
