@@ -1,7 +1,7 @@
 //! Puts the fragments of all deployments together into one estate.
 
 use rustc_hash::FxHashMap;
-use seaworthy_model::{Cluster, DeploymentId, Estate};
+use seaworthy_model::{Cluster, DeploymentId, Estate, Pool};
 
 use crate::catalog::Owner;
 use crate::reader::{Fragment, StrayPool};
@@ -55,7 +55,7 @@ fn attach_pools(
         match chosen.and_then(|chosen| {
             named.iter().find(|(owner, _)| owner.deployment == chosen.deployment)
         }) {
-            Some((_, index)) => clusters[*index].pools.known.push(pool),
+            Some((_, index)) => add_pool(&mut clusters[*index], pool),
             None => {
                 for cluster in clusters
                     .iter_mut()
@@ -67,4 +67,16 @@ fn attach_pools(
         }
     }
     clusters
+}
+
+/// On Azure a pool may be declared within its cluster and again on its own, to be kept up to date.
+fn add_pool(cluster: &mut Cluster, pool: Pool) {
+    let again = |own: &Pool| {
+        own.subject.name == pool.subject.name
+            && own.subject.uncertainty.is_none()
+            && own.subject.name != own.subject.address
+    };
+    if cluster.aks().is_none() || !cluster.pools.known.iter().any(again) {
+        cluster.pools.known.push(pool);
+    }
 }

@@ -6,10 +6,10 @@ use seaworthy_model::{Cluster, DeploymentId, Estate};
 use seaworthy_source::{Place, Problem};
 use seaworthy_terraform::Loader;
 
-use crate::Missing;
 use crate::discover::Survey;
 use crate::terraform::{Purpose, purpose};
 use crate::unit::Outcome;
+use crate::{Missing, Request};
 
 /// Text by which a file that cannot be parsed is still known to declare a cluster.
 const CLUSTER_DECLARATIONS: [&str; 4] = [
@@ -41,6 +41,22 @@ pub(crate) fn of_configuration(survey: &Survey) -> Vec<Problem> {
         }));
     }
     problems
+}
+
+/// A `--var` that no root knows is most likely misspelt.
+pub(crate) fn of_flags(survey: &Survey, request: &Request) -> Vec<Problem> {
+    let known = |name: &str| {
+        survey
+            .roots
+            .iter()
+            .any(|root| root.module.declares_variable(name) || root.module.uses_variable(name))
+    };
+    let stray = request.variables.iter().filter(|(name, _)| !known(name));
+    stray
+        .map(|(name, _)| {
+            Problem::with_path(format!("<--var {name}>"), "sets a variable that no root declares")
+        })
+        .collect()
 }
 
 /// Those of the deployments that hold a checked cluster, or a network that one is in. Only a

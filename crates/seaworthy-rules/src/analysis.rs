@@ -51,6 +51,10 @@ impl<'a> Analysis<'a> {
         Ok((id, &self.estate[id]))
     }
 
+    pub(crate) fn hosts_a_cluster(&self, network: Id<Network>) -> bool {
+        self.tenants.contains_key(&network)
+    }
+
     pub(crate) fn subnets_of(&self, network: Id<Network>) -> &[&'a Subnet] {
         self.subnets.get(&network).map_or(&[], Vec::as_slice)
     }

@@ -66,14 +66,8 @@ fn check(analysis: &Analysis<'_>, judge: &mut Judge<'_>) {
 fn between_ends(analysis: &Analysis<'_>, peering: &Peering) -> Verdict {
     let [first, second] = ends(peering)?.map(|id| &analysis.estate[id]);
     // The cluster's own network is the likelier one to move, so the finding points there.
-    let hosts_cluster = |id| {
-        analysis
-            .estate
-            .checked_clusters()
-            .any(|cluster| analysis.estate.network_of(cluster) == Ok(id))
-    };
     let (own, other) =
-        if hosts_cluster(ends(peering)?[1]) { (second, first) } else { (first, second) };
+        if analysis.hosts_a_cluster(ends(peering)?[1]) { (second, first) } else { (first, second) };
     let Some(fault) = clash(Severity::Error, side(own), side(other))? else { return HOLDS };
     if !*peering.whole_networks.get()? {
         return Err(Gap::needing(

@@ -53,10 +53,18 @@ impl Loader {
     pub fn module(&self, folder: &Path) -> Arc<Module> {
         self.modules.get(folder, || {
             let listed = self.configuration_files(folder);
-            let files = listed.iter().map(|path| {
-                self.sources.load(path).map_err(|error| {
+            let files = listed.iter().filter_map(|path| {
+                let loaded = match self.sources.load(path) {
+                    Err(ReadError::NotAFile) if path.is_dir() => return None,
+                    Err(ReadError::Outside) => {
+                        self.admit_if_nearby(path);
+                        self.sources.load(path)
+                    }
+                    loaded => loaded,
+                };
+                Some(loaded.map_err(|error| {
                     (path, Problem::with_path(path, format!("cannot be read: {error}")))
-                })
+                }))
             });
             Arc::new(self.assemble(folder, files))
         })
@@ -64,15 +72,7 @@ impl Loader {
 
     /// The module that a local `source` names, or the end of a sentence on why there is none.
     pub fn called_module(&self, folder: &Path) -> Result<Arc<Module>, String> {
-        let here = || self.sources.working_directory().canonicalize();
-        // Without a repository, the working directory is the nearest thing to one.
-        if self.sources.resolve(folder) == Err(ReadError::Outside)
-            && folder
-                .canonicalize()
-                .is_ok_and(|real| here().is_ok_and(|here| real.starts_with(here)))
-        {
-            self.sources.admit(folder);
-        }
+        self.admit_if_nearby(folder);
         self.sources.resolve(folder).map_err(|error| format!("cannot be read: {error}"))?;
         let module = self.module(folder);
         if module.files == 0 {
@@ -105,6 +105,16 @@ impl Loader {
             .collect();
         files.retain(|path| !replaced.contains(path));
         files
+    }
+
+    /// Without a repository, the working directory is the nearest thing to one.
+    fn admit_if_nearby(&self, path: &Path) {
+        let here = || self.sources.working_directory().canonicalize();
+        if self.sources.resolve(path) == Err(ReadError::Outside)
+            && path.canonicalize().is_ok_and(|real| here().is_ok_and(|here| real.starts_with(here)))
+        {
+            self.sources.admit(path);
+        }
     }
 
     fn assemble<'a>(

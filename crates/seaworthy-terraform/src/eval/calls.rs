@@ -17,6 +17,8 @@ use crate::syntax::Block;
 use crate::{Cause, Module, ModuleSource, Package, Type, Unknown, Value, VersionConstraint};
 
 const MAX_MODULE_DEPTH: usize = 32;
+const META_ARGUMENTS: [&str; 6] =
+    ["source", "version", "count", "for_each", "providers", "depends_on"];
 
 /// A remote module that is neither installed nor cached.
 #[derive(Clone, Debug)]
@@ -108,7 +110,20 @@ impl Evaluator {
         for problem in module.problems() {
             self.report(Problem { fatal: problem.fatal && editable, ..problem.clone() });
         }
+        self.report_stray_arguments(block, &module);
         Ok(module)
+    }
+
+    fn report_stray_arguments(&self, call: &Block, module: &Module) {
+        let arguments = call.body.attributes.iter().filter(|_| module.incomplete.is_none());
+        for argument in arguments.filter(|argument| !META_ARGUMENTS.contains(&&*argument.name)) {
+            let name = &*argument.name;
+            if !module.declares_variable(name) && !module.uses_variable(name) {
+                let hint = did_you_mean(name, module.variables.keys().map(|known| &**known));
+                let message = format!("module.{} has no variable `{name}`{hint}", call.labels[0]);
+                self.report(Problem::at(argument.name_span, message));
+            }
+        }
     }
 
     fn folder_of(
