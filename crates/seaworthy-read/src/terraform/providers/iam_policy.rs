@@ -1,8 +1,9 @@
 //! `aws_iam_policy_document`.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use seaworthy_terraform::{Instance, Refinement, Text, Unknown, Value};
+use seaworthy_terraform::{Instance, List, Marks, Refinement, Text, TextBuilder, Unknown, Value};
 
 use super::{blocks, setting};
 use crate::embedded;
@@ -57,14 +58,15 @@ fn included(resource: &Instance<'_>, argument: &str) -> Result<Vec<Value>, Unkno
 fn statement(resource: &Instance<'_>, block: &Value) -> Result<Value, Unknown> {
     let get = |owner: &Value, name: &str| setting(resource, owner, name);
     let plain = [
-        ("Sid", "sid"),
         ("Action", "actions"),
         ("NotAction", "not_actions"),
         ("Resource", "resources"),
         ("NotResource", "not_resources"),
     ];
     let mut members: Vec<_> =
-        plain.iter().filter_map(|(key, name)| Some((*key, get(block, name)?))).collect();
+        plain.iter().filter_map(|(key, name)| Some((*key, set(&get(block, name)?)?))).collect();
+    members
+        .extend(get(block, "sid").filter(|sid| sid.as_str() != Some("")).map(|sid| ("Sid", sid)));
     members.push(("Effect", get(block, "effect").unwrap_or_else(|| "Allow".into())));
     for (key, name) in [("Principal", "principals"), ("NotPrincipal", "not_principals")] {
         let mut by_type: BTreeMap<Text, Vec<Value>> = BTreeMap::new();
@@ -74,11 +76,14 @@ fn statement(resource: &Instance<'_>, block: &Value) -> Result<Value, Unknown> {
             };
             by_type.entry(kind).or_default().extend(blocks(resource, &principal, "identifiers")?);
         }
-        if !by_type.is_empty() {
-            members.push((
-                key,
-                Value::object(by_type.into_iter().map(|(kind, all)| (kind, Value::tuple(all)))),
-            ));
+        let sets =
+            by_type.into_iter().filter_map(|(kind, all)| Some((kind, set(&Value::tuple(all))?)));
+        match &sets.collect::<Vec<_>>()[..] {
+            [] => {}
+            [(kind, all)] if kind.as_str() == Some("*") && all.as_str() == Some("*") => {
+                members.push((key, all.clone()));
+            }
+            sets => members.push((key, Value::object(sets.to_vec()))),
         }
     }
     let mut by_test: BTreeMap<Text, Vec<(Text, Value)>> = BTreeMap::new();
@@ -89,7 +94,7 @@ fn statement(resource: &Instance<'_>, block: &Value) -> Result<Value, Unknown> {
         else {
             continue;
         };
-        by_test.entry(test).or_default().push((variable, values));
+        by_test.entry(test).or_default().push((variable, strings(&values)));
     }
     if !by_test.is_empty() {
         members.push((
@@ -98,4 +103,38 @@ fn statement(resource: &Instance<'_>, block: &Value) -> Result<Value, Unknown> {
         ));
     }
     Ok(Value { origin: block.origin.clone(), ..Value::object(members) })
+}
+
+/// The provider leaves out an empty set, and sorts any other backwards.
+fn set(written: &Value) -> Option<Value> {
+    let Some(list) = written.as_list() else { return Some(written.clone()) };
+    let mut items = list.items().to_vec();
+    items.sort_by_key(|item| Reverse(item.to_text()));
+    items.dedup_by_key(|item| item.to_text());
+    let order = if written.is_known() || items.len() == 1 { Marks::NONE } else { Marks::UNORDERED };
+    (!items.is_empty()).then(|| strings(&written.replaced_by(Value::tuple(items)).marked(order)))
+}
+
+/// It writes a list of one as that one.
+fn strings(written: &Value) -> Value {
+    match written.as_list().map(List::items) {
+        Some([only]) => with_variables(&written.member(only)),
+        Some(items) => {
+            written.replaced_by(Value::tuple(items.iter().map(with_variables).collect()))
+        }
+        None => written.clone(),
+    }
+}
+
+/// `&{` stands for the `${` of a policy variable, which Terraform would take for its own.
+fn with_variables(written: &Value) -> Value {
+    let Some(text) = written.to_text() else { return written.clone() };
+    let (mut replaced, mut done) = (TextBuilder::default(), 0);
+    for (at, _) in text.spelling().match_indices("&{") {
+        replaced.push(&text.slice(done..at), None);
+        replaced.push_str("$", None);
+        done = at + 1;
+    }
+    replaced.push(&text.slice(done..text.spelling().len()), None);
+    written.replaced_by(replaced.finish())
 }
