@@ -3,7 +3,9 @@
 mod conformance;
 mod corpus;
 mod instance_types;
+mod moto;
 mod oracles;
+mod providers;
 mod rule_pages;
 mod workspace;
 

@@ -10,7 +10,7 @@ use tempfile::{NamedTempFile, TempDir};
 use crate::workspace;
 
 /// Names a folder of programs that is searched before `PATH`.
-const FOLDER_VARIABLE: &str = "SEAWORTHY_ORACLES";
+pub(crate) const FOLDER_VARIABLE: &str = "SEAWORTHY_ORACLES";
 
 #[derive(Clone, Copy)]
 pub(crate) struct Oracle {
@@ -29,18 +29,12 @@ pub(crate) const OPENTOFU: Oracle =
 impl Oracle {
     /// The program's path. It is installed under `target/oracles` when that version is nowhere else.
     pub(crate) fn locate(self) -> Result<PathBuf> {
-        let prefix = workspace::path("target/oracles");
+        let prefix = prefix();
         if let Some(found) = self.find(&prefix) {
             return Ok(found);
         }
         let package = format!("{}={}", self.package, self.version);
-        eprintln!("installing {package}");
-        let mut micromamba = Command::new("micromamba");
-        micromamba.arg(if prefix.join("conda-meta").is_dir() { "install" } else { "create" });
-        micromamba.args(["-y", "-c", "conda-forge", &package, "-p"]).arg(&prefix);
-        workspace::output(&mut micromamba).with_context(|| {
-            format!("{package} is needed: put it on PATH or in ${FOLDER_VARIABLE}, or install micromamba")
-        })?;
+        install(&package)?;
         self.find(&prefix).with_context(|| format!("{package} does not hold {}", self.program))
     }
 
@@ -61,6 +55,25 @@ impl Oracle {
         let no_settings = NamedTempFile::new()?;
         workspace::output(offline(program, no_settings.path()).arg("version"))
     }
+}
+
+/// Where packages of conda-forge are installed.
+pub(crate) fn prefix() -> PathBuf {
+    workspace::path("target/oracles")
+}
+
+pub(crate) fn install(package: &str) -> Result<()> {
+    let prefix = prefix();
+    eprintln!("installing {package}");
+    let mut micromamba = Command::new("micromamba");
+    micromamba.arg(if prefix.join("conda-meta").is_dir() { "install" } else { "create" });
+    micromamba.args(["-y", "-c", "conda-forge", package, "-p"]).arg(&prefix);
+    workspace::output(&mut micromamba).with_context(|| {
+        format!(
+            "{package} is needed: put it on PATH or in ${FOLDER_VARIABLE}, or install micromamba"
+        )
+    })?;
+    Ok(())
 }
 
 /// A command that checks for no update, and takes no setting from the user's environment.

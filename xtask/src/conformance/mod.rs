@@ -6,6 +6,7 @@ mod downloads;
 mod expressions;
 mod generator;
 mod language;
+mod roots;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -23,12 +24,14 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     downloads::compare()?;
     let mut recordings = Recordings { rewrite: options.record, stale: Vec::new() };
     language::ask(&mut recordings)?;
+    roots::ask(&mut recordings)?;
     let stale: Vec<_> = recordings.stale.iter().map(|path| path.display().to_string()).collect();
     ensure!(
         stale.is_empty(),
         "these answers are stale; `--record` rewrites them:\n{}",
         stale.join("\n")
     );
+    roots::compare()?;
     language::compare()
 }
 

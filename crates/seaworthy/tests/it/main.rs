@@ -8,3 +8,4 @@ mod command_line;
 mod inspect;
 mod modules;
 mod project;
+mod roots;

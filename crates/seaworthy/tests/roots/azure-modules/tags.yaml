@@ -1,0 +1,3 @@
+team: platform
+billed: true
+centre: 0412a

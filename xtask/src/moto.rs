@@ -1,0 +1,82 @@
+//! moto, which stands in for AWS on the loopback interface.
+
+use std::env;
+use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::workspace;
+
+const PACKAGE: &str = "moto[server]==5.2.7";
+const PROGRAM: &str = "moto_server";
+const PATIENCE: Duration = Duration::from_mins(1);
+
+/// A running server, which ends when this is dropped.
+pub(crate) struct Moto {
+    server: Child,
+    address: SocketAddr,
+}
+
+impl Moto {
+    pub(crate) fn start() -> Result<Self> {
+        let mut command = Command::new(locate()?);
+        let address = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?;
+        command.args(["-H", &address.ip().to_string(), "-p", &address.port().to_string()]);
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        let mut moto = Self { server: command.spawn().context("cannot run moto")?, address };
+        let started = Instant::now();
+        while TcpStream::connect(address).is_err() {
+            if let Some(status) = moto.server.try_wait()? {
+                bail!("moto ended with {status}");
+            }
+            ensure!(started.elapsed() < PATIENCE, "moto does not listen on {address}");
+            sleep(Duration::from_millis(100));
+        }
+        Ok(moto)
+    }
+
+    /// Points a command at this server, and away from the user's account.
+    pub(crate) fn serve<'c>(&self, command: &'c mut Command) -> &'c mut Command {
+        for (name, _) in env::vars_os() {
+            if name.to_string_lossy().starts_with("AWS_") {
+                command.env_remove(name);
+            }
+        }
+        let absent = workspace::path("target/no-aws-settings");
+        command
+            .env("AWS_ENDPOINT_URL", format!("http://{}", self.address))
+            .env("AWS_EC2_METADATA_DISABLED", "true")
+            .envs([("AWS_ACCESS_KEY_ID", "testing"), ("AWS_SECRET_ACCESS_KEY", "testing")])
+            .envs([("AWS_CONFIG_FILE", &absent), ("AWS_SHARED_CREDENTIALS_FILE", &absent)])
+    }
+}
+
+impl Drop for Moto {
+    fn drop(&mut self) {
+        if let Err(error) = self.server.kill().and_then(|()| self.server.wait()) {
+            eprintln!("cannot end moto: {error}");
+        }
+    }
+}
+
+/// On `PATH`, or else in a virtual environment under `target`, which is made when it is absent.
+fn locate() -> Result<PathBuf> {
+    let environment = workspace::path("target/moto");
+    let programs = environment.join("bin");
+    let search_path = env::var_os("PATH").unwrap_or_default();
+    let folders = env::split_paths(&search_path).chain([programs.clone()]);
+    if let Some(found) = folders.map(|folder| folder.join(PROGRAM)).find(|path| path.is_file()) {
+        return Ok(found);
+    }
+    eprintln!("installing {PACKAGE}");
+    let needed = || format!("{PACKAGE} is needed: put {PROGRAM} on PATH, or install python3");
+    workspace::output(Command::new("python3").args(["-m", "venv"]).arg(&environment))
+        .with_context(needed)?;
+    workspace::output(Command::new(programs.join("pip")).args(["install", PACKAGE]))
+        .with_context(needed)?;
+    Ok(programs.join(PROGRAM))
+}
