@@ -3,6 +3,7 @@
 mod conformance;
 mod corpus;
 mod instance_types;
+mod managed_policies;
 mod moto;
 mod oracles;
 mod providers;
@@ -22,6 +23,8 @@ enum Command {
     InstanceTypes(instance_types::Options),
     /// Regenerate docs/rules.md
     RulePages,
+    /// Regenerate the table of what the policies that AWS manages allow
+    ManagedPolicies(managed_policies::Options),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -30,5 +33,6 @@ fn main() -> anyhow::Result<()> {
         Command::Corpus(options) => corpus::run(&options),
         Command::InstanceTypes(options) => instance_types::run(&options),
         Command::RulePages => rule_pages::run(),
+        Command::ManagedPolicies(options) => managed_policies::run(&options),
     }
 }

@@ -1,6 +1,7 @@
 use std::net::Ipv4Addr;
 use std::sync::Arc;
 
+use crate::access::Identities;
 use crate::kubernetes::Manifests;
 use crate::{Fact, Gap, Id, Listing, Need, Pool, Range, Subject, Subnet};
 
@@ -16,6 +17,7 @@ pub struct Cluster {
     /// Nothing when the service is left to choose.
     pub version: Option<Fact<String>>,
     pub platform: Platform,
+    pub identities: Identities,
     pub pools: Listing<Pool>,
     /// Nothing when Services have only IPv6 addresses.
     pub service_range: Option<Fact<Range>>,

@@ -6,6 +6,7 @@ use std::ops::Index;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
+use crate::access::Access;
 use crate::{Cluster, Connected, Gap, Network, Origin, Peering, Provenance, Subnet};
 
 /// Everything that was read, across roots and environments.
@@ -17,6 +18,7 @@ pub struct Estate {
     pub clusters: Vec<Cluster>,
     pub networks: IndexMap<Id<Network>, Network, FxBuildHasher>,
     pub subnets: IndexMap<Id<Subnet>, Subnet, FxBuildHasher>,
+    pub access: Access,
     pub peerings: Vec<Peering>,
     pub connected: Vec<Connected>,
 }
@@ -74,6 +76,7 @@ impl Estate {
     /// Adds what one deployment knows. Of two entries for one thing, the better informed stays.
     pub fn absorb(&mut self, other: Self) {
         self.clusters.extend(other.clusters);
+        self.access.absorb(other.access);
         self.peerings.extend(other.peerings);
         self.connected.extend(other.connected);
         for (id, network) in other.networks {

@@ -11,6 +11,8 @@ pub struct Manifests {
     pub services: Vec<Service>,
     pub ingresses: Vec<Ingress>,
     pub webhooks: Vec<Webhook>,
+    /// The service accounts that have pull secrets.
+    pub pulling_accounts: Vec<Meta>,
     /// The subnets that `ENIConfig` objects give to pods.
     pub pod_subnets: Vec<Fact<Id<Subnet>>>,
 }
@@ -116,13 +118,26 @@ impl Manifests {
         self.services.extend(other.services);
         self.ingresses.extend(other.ingresses);
         self.webhooks.extend(other.webhooks);
+        self.pulling_accounts.extend(other.pulling_accounts);
         self.pod_subnets.extend(other.pod_subnets);
     }
 
     pub fn is_empty(&self) -> bool {
         let lengths =
             [self.workloads.len(), self.services.len(), self.ingresses.len(), self.webhooks.len()];
-        lengths == [0; 4] && self.pod_subnets.is_empty()
+        lengths == [0; 4] && self.pod_subnets.is_empty() && self.pulling_accounts.is_empty()
+    }
+
+    /// Whether its pods may have pull secrets, of their own or from their service account.
+    pub fn has_pull_secrets(&self, workload: &Workload) -> bool {
+        let name = (workload.service_account.as_ref())
+            .map_or(Some("default"), |own| own.known().map(String::as_str));
+        let is_its_own = |account: &Meta| {
+            let namespaces = account.namespace.as_ref().zip(workload.meta.namespace.as_ref());
+            name.is_none_or(|name| name == account.subject.name)
+                && namespaces.is_none_or(|(a, b)| a == b)
+        };
+        workload.has_pull_secrets || self.pulling_accounts.iter().any(is_its_own)
     }
 
     pub fn load_balancers(&self) -> impl Iterator<Item = &Service> {

@@ -3,6 +3,7 @@
 //!
 //! This crate is internal to seaworthy and offers no stable interface.
 
+pub mod access;
 pub mod addresses;
 mod cluster;
 pub mod ec2;

@@ -1,3 +1,4 @@
+use crate::access::NodeRole;
 use crate::{Fact, Id, Listing, Subject, Subnet};
 
 /// An AKS node pool, an EKS node group, or a profile of an API model.
@@ -12,6 +13,8 @@ pub struct Pool {
     /// One on Azure. On AWS, nodes spread over all of them.
     pub subnets: Listing<Fact<Id<Subnet>>>,
     pub pod_subnet: Option<Fact<Id<Subnet>>>,
+    /// Nothing on Azure, and where a tool sees to it.
+    pub role: Option<NodeRole>,
     pub allocation: Fact<Allocation>,
     /// Nothing on AWS, where it follows from the instance type.
     pub max_pods: Option<Fact<u64>>,

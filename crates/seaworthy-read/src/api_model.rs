@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use seaworthy_model::access::Identities;
 use seaworthy_model::range::{self, AZURE_PODS, AZURE_SERVICES};
 use seaworthy_model::{
     AksMode, Allocation, ApiModel, Cloud, Cluster, Fact, Gap, Id, Listing, Network, Origin,
@@ -105,6 +106,7 @@ pub(crate) fn read(reader: &mut Reader<'_>, properties: &Field<'_>) {
         pools,
         pod_range,
         manifests: Arc::default(),
+        identities: Identities::Unstated,
         dns_address: if dns.is_set() { dns.address() } else { None },
         service_range: if services.is_set() {
             first_ipv4(&services)
@@ -181,6 +183,7 @@ impl Model<'_> {
             surge: Fact::new(Surge::NONE, subject.origin.clone()),
             subnets,
             pod_subnet: None,
+            role: None,
             allocation: Fact::new(Allocation::default(), subject.origin.clone()),
             max_pods: None,
             addresses_per_node: Some(self.addresses_per_node(profile, is_master)),

@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to seaworthy and offers no stable interface.
 
+mod access;
 mod api_model;
 mod assemble;
 mod aws;

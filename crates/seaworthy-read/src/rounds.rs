@@ -23,11 +23,9 @@ pub(crate) fn run(
 ) -> Vec<Outcome> {
     let documents = std::mem::take(&mut survey.documents);
     let planner = Planner::new(loader, request, survey);
-    let (first, others): (Vec<_>, Vec<_>) = survey
-        .roots
-        .iter()
-        .cloned()
-        .partition(|root| request.wants_details || root.may_hold_a_cluster());
+    let (first, others): (Vec<_>, Vec<_>) = survey.roots.iter().cloned().partition(|root| {
+        request.wants_details || root.may_hold_a_cluster() || root.traits.has(Traits::GRANTS)
+    });
     let mut units = Vec::new();
     add_roots(&mut units, &planner, &first);
     for (file, document) in documents {
@@ -59,6 +57,7 @@ pub(crate) fn run(
         context.wants_states |= asking().any(|outcome| outcome.inquiry.reads_state);
         let may_answer = |root: &Root| {
             root.traits.has(Traits::NETWORK)
+                || root.traits.has(Traits::GRANTS)
                 || root.may_hold_a_cluster()
                 || (context.wants_states && root.module.has_outputs())
         };

@@ -1,6 +1,7 @@
 //! What several rules need to know of an estate, worked out once.
 
 use rustc_hash::FxHashMap;
+use seaworthy_model::access::Ledger;
 use seaworthy_model::addresses::{Budget, budgets};
 use seaworthy_model::{Cluster, DeploymentId, Estate, Gap, Id, Network, Peering, Subject, Subnet};
 
@@ -9,6 +10,7 @@ use crate::judge::Case;
 pub(crate) struct Analysis<'a> {
     pub(crate) estate: &'a Estate,
     pub(crate) budgets: Vec<Budget<'a>>,
+    pub(crate) ledger: Ledger<'a>,
     subnets: FxHashMap<Id<Network>, Vec<&'a Subnet>>,
     peerings: FxHashMap<Id<Network>, Vec<&'a Peering>>,
     /// The deployments whose checked clusters are in each network.
@@ -21,6 +23,7 @@ impl<'a> Analysis<'a> {
         let mut analysis = Self {
             estate,
             budgets: budgets(estate),
+            ledger: Ledger::of(estate),
             subnets: FxHashMap::default(),
             peerings: FxHashMap::default(),
             tenants: FxHashMap::default(),

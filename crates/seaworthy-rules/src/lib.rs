@@ -5,6 +5,7 @@
 mod addresses;
 mod analysis;
 mod fault;
+mod identity;
 mod judge;
 
 use seaworthy_model::{Estate, Verdicts};
@@ -29,7 +30,10 @@ pub struct Topic {
     pub rules: &'static [Rule],
 }
 
-pub const TOPICS: &[Topic] = &[Topic { title: "Addresses", rules: addresses::RULES }];
+pub const TOPICS: &[Topic] = &[
+    Topic { title: "Addresses", rules: addresses::RULES },
+    Topic { title: "Identity", rules: identity::RULES },
+];
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {
     TOPICS.iter().flat_map(|topic| topic.rules)

@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use seaworthy_model::access::Identities;
 use seaworthy_model::kubernetes::Manifests;
 use seaworthy_model::range::{EKS_SERVICES, PRIVATE};
 use seaworthy_model::{
@@ -41,6 +42,7 @@ pub(super) fn read(reader: &mut Reader<'_>) {
                 pod_subnets: pod_network::subnets(reader, resource),
                 ..Manifests::default()
             }),
+            identities: Identities::Unstated,
         };
         let key = name.text().map(|name| name.spelling().to_owned()).unwrap_or_default();
         reader.fragment.clusters.push((key, cluster));

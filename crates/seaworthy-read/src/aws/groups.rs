@@ -62,6 +62,7 @@ fn pool(
         surge: Fact::new(Surge::NONE, subject.origin.clone()),
         subnets: reader.aws_subnets(&group.get(subnets)),
         pod_subnet: None,
+        role: None,
         allocation: Fact::new(Allocation::default(), subject.origin.clone()),
         max_pods: None,
         addresses_per_node: None,

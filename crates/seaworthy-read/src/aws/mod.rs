@@ -1,11 +1,13 @@
 //! AWS, from the resources of the `aws` provider.
 
+mod access;
 mod cluster;
 mod groups;
 mod launch_template;
 mod network;
 mod pod_network;
 
+pub(crate) use access::{ACCESS_TYPES, GRANT_TYPES, read as read_access};
 pub(crate) use cluster::{complete_service_range, pending_service_range};
 pub(crate) use pod_network::settings as cni_settings;
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use seaworthy_model::access::Identities;
 use seaworthy_model::range::{self, AZURE_PODS, AZURE_SERVICES};
 use seaworthy_model::{
     Aks, AksMode, Allocation, Cloud, Cluster, Fact, Gap, Id, Listing, Need, Network, Origin,
@@ -103,6 +104,7 @@ pub(super) fn add_cluster(
         pod_range,
         dns_address,
         manifests: Arc::default(),
+        identities: Identities::Unstated,
     };
     reader.fragment.clusters.push((cluster_key(&resource.attribute("id")), cluster));
 }
@@ -222,6 +224,7 @@ fn pool(reader: &mut Reader<'_>, subject: Subject, fields: &PoolFields<'_>) -> P
         surge: surge(fields),
         subnets: Vec::from_iter(link(&fields.subnet)).into(),
         pod_subnet: link(&fields.pod_subnet),
+        role: None,
         allocation: Fact { value: allocation, origin: fields.allocation.origin() },
         max_pods: fields
             .max_pods

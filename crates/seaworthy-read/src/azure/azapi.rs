@@ -6,7 +6,7 @@ use crate::field::Field;
 use crate::reader::Reader;
 use crate::resource::Resource;
 
-const CLUSTERS: &str = "Microsoft.ContainerService/managedClusters";
+pub(super) const CLUSTERS: &str = "Microsoft.ContainerService/managedClusters";
 const POOLS: &str = "Microsoft.ContainerService/managedClusters/agentPools";
 
 pub(super) fn read(reader: &mut Reader<'_>) {
@@ -33,7 +33,7 @@ pub(super) fn of_type<'a>(reader: &Reader<'a>, wanted: &str) -> Vec<(&'a Resourc
         .collect()
 }
 
-fn at<'a>(start: &Field<'a>, path: &str) -> Field<'a> {
+pub(super) fn at<'a>(start: &Field<'a>, path: &str) -> Field<'a> {
     path.split('.').fold(start.clone(), |field, name| field.get_any_case(name))
 }
 

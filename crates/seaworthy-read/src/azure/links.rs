@@ -50,6 +50,9 @@ impl Reader<'_> {
 
     pub(crate) fn azure_subnet(&mut self, field: &Field<'_>) -> Fact<Id<Subnet>> {
         let id = Id::of(self.identity(field));
+        if let Ok(scope) = self.scope(field).value {
+            self.fragment.estate.access.subnets.insert(id, scope);
+        }
         if !self.fragment.estate.subnets.contains_key(&id) {
             let parsed = field.text().as_ref().and_then(ResourceId::parse);
             let parent = parsed.as_ref().and_then(ResourceId::parent);

@@ -1,5 +1,6 @@
 //! Azure, from `azurerm` and `azapi` resources.
 
+mod access;
 mod aks;
 mod azapi;
 mod azurerm;
@@ -7,6 +8,9 @@ mod id;
 mod links;
 mod network;
 
+pub(crate) use access::{
+    ACCESS_TYPES, GRANT_TYPES, Holder, ROLE_LOOKUPS, object_id, read as read_access,
+};
 pub(crate) use aks::complete_pools;
 pub(crate) use id::{ResourceId, without_group};
 

@@ -151,7 +151,7 @@ fn inline_subject(reader: &Reader<'_>, network: &Resource<'_>, subnet: &Field<'_
     }
 }
 
-fn inline_id<'a>(network: &Resource<'a>, subnet: &Field<'a>) -> Field<'a> {
+pub(super) fn inline_id<'a>(network: &Resource<'a>, subnet: &Field<'a>) -> Field<'a> {
     let parent = network.attribute("id").text().as_ref().and_then(ResourceId::parse);
     let id =
         parent.zip(subnet.get("name").text()).map(|(parent, name)| parent.child("subnets", &name));

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use seaworthy_terraform::{Loader, Mode, Module, ModuleSource};
 
+use crate::access::is_grant_type;
 use crate::terraform::{is_cluster_type, is_network_type};
 
 /// A root, with what is written in it and in the local modules that it calls.
@@ -28,6 +29,7 @@ impl Traits {
     pub(crate) const OPAQUE_CALL: Self = Self(4);
     pub(crate) const WORKSPACE: Self = Self(8);
     pub(crate) const READS_STATE: Self = Self(16);
+    pub(crate) const GRANTS: Self = Self(32);
 
     pub(crate) fn has(self, other: Self) -> bool {
         self.0 & other.0 != 0
@@ -47,6 +49,7 @@ impl Root {
             for (mode, kind) in own.resource_types() {
                 traits.add(Traits::CLUSTER, mode == Mode::Managed && is_cluster_type(kind));
                 traits.add(Traits::NETWORK, mode == Mode::Managed && is_network_type(kind));
+                traits.add(Traits::GRANTS, mode == Mode::Managed && is_grant_type(kind));
                 traits.add(
                     Traits::READS_STATE,
                     matches!(kind, "terraform_remote_state" | "tfe_outputs"),

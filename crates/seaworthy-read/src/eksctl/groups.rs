@@ -40,6 +40,7 @@ fn pool(reader: &mut Reader<'_>, list: &str, group: &Field<'_>, vpc: &Vpc) -> Po
         },
         subnets: vpc.subnets_of(reader, group),
         pod_subnet: None,
+        role: super::roles::of_group(reader, group, &subject, is_managed),
         allocation: Fact::new(Allocation::default(), subject.origin.clone()),
         max_pods: (group.get("maxPodsPerNode").if_set().map(|pods| pods.count()))
             .filter(|pods| pods.known() != Some(&0)),

@@ -2,6 +2,7 @@
 
 mod file;
 mod groups;
+mod roles;
 mod vpc;
 
 use std::sync::Arc;
@@ -42,6 +43,7 @@ pub(crate) fn read(reader: &mut Reader<'_>, config: &Field<'_>) {
         pod_range: None,
         dns_address: None,
         manifests: Arc::default(),
+        identities: roles::of_cluster(config),
         subject,
     };
     reader.fragment.clusters.push((printable(&name).unwrap_or_default().into(), cluster));

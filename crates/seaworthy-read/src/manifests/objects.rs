@@ -43,6 +43,9 @@ pub(super) fn read(
             }
         }
         ("", "Service") => into.services.push(service(meta(), &spec)),
+        ("", "ServiceAccount") if object.get("imagePullSecrets").is_set() => {
+            into.pulling_accounts.push(meta());
+        }
         ("networking.k8s.io" | "extensions", "Ingress") => {
             let meta = meta();
             let class = optional(&spec.get("ingressClassName"))

@@ -21,7 +21,7 @@ use crate::reader::Reader;
 use crate::resource::Resource;
 use crate::site::{Notes, Site};
 use crate::unit::{Context, Outcome, Unit};
-use crate::{aws, azure, manifests};
+use crate::{access, aws, azure, manifests};
 
 const ZONES: &str = "aws_availability_zones";
 
@@ -41,6 +41,7 @@ pub(crate) fn is_network_type(kind: &str) -> bool {
 pub(crate) fn is_read(kind: &str) -> bool {
     is_cluster_type(kind)
         || is_network_type(kind)
+        || access::is_read(kind)
         || aws::CLUSTER_TYPES.contains(&kind)
         || aws::OTHER_TYPES.contains(&kind)
         || manifests::TYPES.iter().any(|(known, _)| *known == kind)
@@ -67,11 +68,15 @@ pub(crate) fn read(
         notes: &providers.notes,
     };
 
-    let instances = evaluator.instances(|mode, kind| mode == Mode::Managed && is_read(kind));
+    let instances = evaluator.instances(|mode, kind| match mode {
+        Mode::Managed => is_read(kind),
+        Mode::Data | Mode::Ephemeral => azure::ROLE_LOOKUPS.contains(&kind),
+    });
     let resources: Vec<_> = instances.iter().map(|instance| Resource::of(site, instance)).collect();
     let mut reader = Reader::new(site, unit.id, &providers.directory, &resources);
     azure::read(&mut reader);
     aws::read(&mut reader);
+    access::read(&mut reader);
     manifests::read(&mut reader);
     let fragment = reader.fragment;
 

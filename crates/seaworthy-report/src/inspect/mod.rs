@@ -1,5 +1,6 @@
 //! `seaworthy inspect`: the model, and the Terraform that it was read from.
 
+mod identities;
 mod model;
 mod outline;
 

@@ -2,14 +2,18 @@
 
 use std::fmt::Display;
 
+use seaworthy_model::access::Ledger;
 use seaworthy_model::addresses::{self, Budget, Moment, Space, Unit};
 use seaworthy_model::{
     Cluster, Estate, Fact, Gap, Id, Listing, Platform, PodNetwork, Pool, Report, Subnet, Surge,
 };
 use serde_json::{Value, json};
 
+use super::identities;
+
 pub(super) fn clusters(report: &Report) -> Vec<Value> {
     let estate = &report.estate;
+    let ledger = Ledger::of(estate);
     let budgets = addresses::budgets(estate);
     let clusters = estate.checked_clusters().map(|cluster| {
         let deployment = cluster.subject.deployment.map(|id| &estate[id]);
@@ -26,6 +30,7 @@ pub(super) fn clusters(report: &Report) -> Vec<Value> {
             "dns_address": cluster.dns_address.as_ref().map(text),
             "control_plane_subnets": cluster.eks().map(|eks| list(&eks.subnets, |link| subnet(estate, link))),
             "pools": list(&cluster.pools, |each| pool(estate, each)),
+            "identities": identities::of(&ledger, cluster),
             "address_use": own_budgets.filter_map(|budget| address_use(estate, budget)).collect::<Vec<_>>(),
         });
         let parts = [json!(crate::json::cluster(report, cluster)), details];
@@ -121,11 +126,11 @@ fn address_use(estate: &Estate, budget: &Budget<'_>) -> Option<Value> {
     })
 }
 
-fn text(known: &Fact<impl Display>) -> Value {
+pub(super) fn text(known: &Fact<impl Display>) -> Value {
     fact(known, |value| value.to_string().into())
 }
 
-fn fact<T>(fact: &Fact<T>, show: impl FnOnce(&T) -> Value) -> Value {
+pub(super) fn fact<T>(fact: &Fact<T>, show: impl FnOnce(&T) -> Value) -> Value {
     match &fact.value {
         Ok(_) if fact.origin.sensitive => json!({ "$unknown": "the value is sensitive" }),
         Ok(value) => show(value),
@@ -134,7 +139,7 @@ fn fact<T>(fact: &Fact<T>, show: impl FnOnce(&T) -> Value) -> Value {
 }
 
 /// A list that may be longer ends in an unknown.
-fn list<T>(listing: &Listing<T>, show: impl Fn(&T) -> Value) -> Value {
+pub(super) fn list<T>(listing: &Listing<T>, show: impl Fn(&T) -> Value) -> Value {
     listing.known.iter().map(show).chain(listing.more.iter().map(unknown)).collect()
 }
 

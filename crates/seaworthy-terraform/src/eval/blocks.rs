@@ -33,6 +33,8 @@ pub(super) struct BlockInstance {
     pub(super) context: Context,
     /// Nothing for a nested block or a provider.
     pub(super) resource: Option<Declaration>,
+    /// For a nested block, the index of the block that it is in, and its kind there.
+    pub(super) within: Option<(usize, Name)>,
     pub(super) whole: Unknown,
     pub(super) uncertainty: Option<Unknown>,
 }
@@ -104,6 +106,7 @@ impl Evaluator {
                     block: Arc::clone(block),
                     context: repetition.context,
                     resource: Some(declaration.clone()),
+                    within: None,
                     uncertainty: repetition.uncertainty.or_else(|| scope.uncertainty.clone()),
                 })
             }))
@@ -146,6 +149,7 @@ impl Evaluator {
                 block: Arc::clone(block),
                 context,
                 resource: None,
+                within: Some((owner.index, name.into())),
                 whole: owner.whole.derive((name, handles.len())),
                 uncertainty: None,
             }));
@@ -189,8 +193,12 @@ impl Evaluator {
         let slot = Slot(owner.index, Role::Attribute, name.into());
         self.memoised(slot, owner.block.header, || {
             let instance = Instance::new(self, Rc::clone(owner));
-            let provided =
-                owner.resource.as_ref().and_then(|_| self.providers.attribute(&instance, name));
+            let provided = match &owner.within {
+                Some((parent, kind)) => self.provided_in_block(*parent, kind, name),
+                None => {
+                    owner.resource.as_ref().and_then(|_| self.providers.attribute(&instance, name))
+                }
+            };
             Ok(provided.unwrap_or_else(|| match (&owner.resource, name) {
                 (Some(_), "id" | "arn") => {
                     Text::hole(instance.computed(name).refined(Refinement::NotEmpty)).into()
@@ -198,6 +206,12 @@ impl Evaluator {
                 _ => instance.computed(name).into(),
             }))
         })
+    }
+
+    fn provided_in_block(&self, parent: usize, kind: &str, name: &str) -> Option<Value> {
+        let Object::Block(parent) = self.object(parent) else { return None };
+        let resource = parent.resource.is_some().then(|| Instance::new(self, parent))?;
+        self.providers.block_attribute(&resource, kind, name)
     }
 
     /// A value with every handle in it replaced by the map of what is configured there.

@@ -44,6 +44,20 @@ impl MissingModule {
 }
 
 impl Evaluator {
+    /// What is passed to each module that was reached and cannot be seen, with the reason for that.
+    pub fn passed_to_unseen_modules(&self) -> Vec<(Unknown, Value)> {
+        let calls = self.unseen_calls.borrow().clone();
+        let passed = calls.into_iter().map(|(absent, Caller { block, context })| {
+            let inputs = (block.body.attributes.iter())
+                .filter(|set| !matches!(&*set.name, "depends_on" | "for_each" | "providers"))
+                .filter_map(|set| {
+                    Some((set.name.clone(), self.evaluate(&set.value, &context).ok()?))
+                });
+            (absent, Value::object(inputs))
+        });
+        passed.collect()
+    }
+
     pub(super) fn call(&self, scope: &Rc<Scope>, name: &str, span: Span) -> Value {
         let Some((name, block)) = scope.module.calls.get_key_value(name) else {
             let known = scope.module.calls.keys().map(|known| &**known);
@@ -75,7 +89,11 @@ impl Evaluator {
         let address = parent.qualify(&format!("module.{}{suffix}", block.labels[0]));
         let module = match module {
             Ok(module) => Arc::clone(module),
-            Err(absent) => return Value::from(absent.derive((address, key))).at(block.header),
+            Err(absent) => {
+                let call = Caller { block: Arc::clone(block), context };
+                self.unseen_calls.borrow_mut().push((absent.clone(), call));
+                return Value::from(absent.derive((address, key))).at(block.header);
+            }
         };
         let cause = Cause::Computed { address: address.clone() };
         let whole = self.unknown((&address, key), cause, Some(block.header));

@@ -114,6 +114,7 @@ impl Evaluator {
                 block: Arc::clone(block),
                 context: Context::of(scope),
                 resource: None,
+                within: None,
                 uncertainty: None,
             }))
         }))

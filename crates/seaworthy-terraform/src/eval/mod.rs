@@ -10,6 +10,7 @@ mod expression;
 mod instance;
 mod memo;
 mod operators;
+mod order;
 mod reference;
 mod scope;
 mod template;
@@ -27,6 +28,7 @@ pub use calls::MissingModule;
 pub(crate) use error::{Error, MAX_VALUE_BYTES, Outcome};
 use indexmap::IndexSet;
 pub use instance::{Argument, Instance};
+pub use order::Predecessors;
 use rustc_hash::FxBuildHasher;
 pub(crate) use scope::Context;
 use seaworthy_source::{Problem, Span};
@@ -34,7 +36,7 @@ use seaworthy_source::{Problem, Span};
 use self::blocks::Object;
 use self::budget::Budget;
 use self::memo::Memo;
-use self::scope::Scope;
+use self::scope::{Caller, Scope};
 use crate::config::Installed;
 use crate::syntax::Expression;
 use crate::value::Converter;
@@ -44,6 +46,11 @@ use crate::{Assignments, Cause, Loader, Module, Text, Unknown, Value};
 pub trait Providers {
     /// An attribute of a resource that its configuration leaves unset.
     fn attribute(&self, resource: &Instance<'_>, name: &str) -> Option<Value>;
+
+    /// The same in a block that lies directly in a resource.
+    fn block_attribute(&self, _: &Instance<'_>, _block: &str, _name: &str) -> Option<Value> {
+        None
+    }
 
     /// A function such as `provider::aws::arn_parse`.
     fn function(&self, _name: &str, _arguments: &[Value]) -> Option<Value> {
@@ -83,6 +90,8 @@ pub struct Evaluator {
     problems: RefCell<IndexSet<Problem, FxBuildHasher>>,
     missing_modules: RefCell<Vec<MissingModule>>,
     expected_workspaces: RefCell<workspaces::Expectations>,
+    /// The instances of module calls whose content cannot be seen.
+    unseen_calls: RefCell<Vec<(Unknown, Caller)>>,
     /// Counts the operations on unknowns that might have failed on their real values.
     doubts: Cell<usize>,
     fresh_identities: Cell<usize>,
@@ -107,6 +116,7 @@ impl Evaluator {
             problems: RefCell::default(),
             missing_modules: RefCell::default(),
             expected_workspaces: RefCell::default(),
+            unseen_calls: RefCell::default(),
             doubts: Cell::new(0),
             fresh_identities: Cell::new(0),
             budget: Budget::default(),

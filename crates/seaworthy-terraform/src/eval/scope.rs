@@ -16,6 +16,7 @@ pub(crate) struct Scope {
     pub(super) uncertainty: Option<Unknown>,
 }
 
+#[derive(Clone)]
 pub(super) struct Caller {
     pub(super) block: Arc<Block>,
     pub(super) context: Context,

@@ -1,3 +1,4 @@
+use seaworthy_model::access::Policy;
 use seaworthy_terraform::{Entry, Instance, Kind, Map, MapShape, Mode, Refinement, Type, Value};
 
 use super::{
@@ -60,6 +61,10 @@ pub(super) fn attribute(providers: &Offline, resource: &Instance<'_>, name: &str
         (Mode::Managed, "iam_role" | "iam_policy" | "iam_instance_profile", "arn") => {
             iam_arn(resource, kind)
         }
+        (Mode::Data, "iam_policy", "arn" | "id") => managed_policy_arn(resource),
+        (Mode::Data, "iam_role", "arn") => {
+            joined([&opaque(Refinement::NotEmpty), &"/".into(), &resource.argument("name")?])
+        }
         (Mode::Managed, "eip", "allocation_id") => Some(resource.attribute("id")),
         (_, "eks_cluster", "endpoint" | "version") => Some(opaque(Refinement::NotEmpty)),
         (_, "eks_cluster", "certificate_authority") => {
@@ -104,6 +109,16 @@ fn iam_arn(resource: &Instance<'_>, kind: &str) -> Option<Value> {
         &path,
         &resource.attribute("name"),
     ])
+}
+
+/// Such an ARN is told only as far as it takes to find the policy again.
+fn managed_policy_arn(resource: &Instance<'_>) -> Option<Value> {
+    if let Some(arn) = resource.argument("arn") {
+        return Some(arn);
+    }
+    let name = resource.argument("name")?;
+    Policy::managed_by_aws(name.as_str()?)?;
+    joined([&hole(resource.computed("arn"), Refinement::NotEmpty), &":aws:policy/".into(), &name])
 }
 
 /// A resource's own tags win over the provider's. Unknown ones may hide any of the provider's.

@@ -30,10 +30,12 @@ pub(super) fn attribute(providers: &Offline, resource: &Instance<'_>, name: &str
         ("client_config" | "azapi_client_config" | "subscription", "subscription_id") => {
             Some(subscription(resource))
         }
-        (
-            "client_config" | "azapi_client_config" | "subscription",
-            "tenant_id" | "object_id" | "client_id",
-        ) => Some(ambient(resource, name)),
+        ("client_config" | "azapi_client_config", "object_id") => {
+            Some(hole(ambient(resource, name).first_unknown()?.clone(), Refinement::Allocated))
+        }
+        ("client_config" | "azapi_client_config" | "subscription", "tenant_id" | "client_id") => {
+            Some(ambient(resource, name))
+        }
         ("azapi_client_config", "subscription_resource_id") => {
             Some(ResourceId::subscription(subscription(resource).to_text()?).to_value())
         }

@@ -5,6 +5,7 @@ mod aws_lookups;
 mod azurerm;
 mod cloudinit;
 mod iam_policy;
+mod principals;
 mod remote_state;
 mod zones;
 
@@ -26,7 +27,9 @@ impl Providers for Offline {
     fn attribute(&self, resource: &Instance<'_>, name: &str) -> Option<Value> {
         match (resource.kind().split('_').next()?, resource.kind(), name) {
             ("aws", ..) => aws::attribute(self, resource, name),
-            ("azurerm" | "azapi", ..) => azurerm::attribute(self, resource, name),
+            ("azurerm" | "azapi", ..) => principals::attribute(resource, name)
+                .or_else(|| azurerm::attribute(self, resource, name)),
+            ("azuread", ..) => principals::attribute(resource, name),
             ("random", ..) => random(resource, name),
             (_, "terraform_data", "output") => {
                 Some(resource.argument("input").unwrap_or_else(Value::null))
@@ -41,6 +44,10 @@ impl Providers for Offline {
             }
             _ => None,
         }
+    }
+
+    fn block_attribute(&self, resource: &Instance<'_>, block: &str, name: &str) -> Option<Value> {
+        principals::block_attribute(resource, block, name)
     }
 
     fn function(&self, name: &str, arguments: &[Value]) -> Option<Value> {

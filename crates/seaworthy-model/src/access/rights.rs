@@ -1,0 +1,189 @@
+use rustc_hash::FxHashMap;
+
+use super::{Answer, Grant, Plane, Principal, Scope, Task, Term, all, any, not, unless};
+use crate::{Estate, Gap, Need, Subject};
+
+/// The grants of an estate, by principal.
+#[derive(Debug)]
+pub struct Ledger<'a> {
+    estate: &'a Estate,
+    created: FxHashMap<&'a str, Vec<&'a Principal>>,
+    grants: FxHashMap<&'a str, Vec<&'a Grant>>,
+    /// The grants whose principal the input does not visibly create.
+    loose: Vec<&'a Grant>,
+}
+
+/// What one principal has been granted.
+#[derive(Clone, Debug)]
+pub struct Rights<'a> {
+    /// Nothing for one that exists already.
+    pub principal: Option<&'a Principal>,
+    pub grants: Vec<&'a Grant>,
+    /// Why it may have grants that are not in the input.
+    pub more: Option<Gap>,
+    possible: Vec<Possible<'a>>,
+}
+
+/// A grant that may or may not be to the principal.
+#[derive(Clone, Debug)]
+struct Possible<'a> {
+    grant: &'a Grant,
+    why: Gap,
+    /// It is of another root, so it counts only where it certainly grants what is asked for.
+    remote: bool,
+}
+
+impl<'a> Ledger<'a> {
+    pub fn of(estate: &'a Estate) -> Self {
+        let (created, grants) = (FxHashMap::default(), FxHashMap::default());
+        let mut ledger = Self { estate, created, grants, loose: Vec::new() };
+        for principal in &estate.access.principals {
+            ledger.created.entry(principal.id.spelling()).or_default().push(principal);
+        }
+        for grant in &estate.access.grants {
+            let holder = grant.principal.known();
+            if let Some(holder) = holder {
+                ledger.grants.entry(holder.spelling()).or_default().push(grant);
+            }
+            if holder.is_none_or(|holder| ledger.created_beside(holder, &grant.subject).is_none()) {
+                ledger.loose.push(grant);
+            }
+        }
+        ledger
+    }
+
+    /// The rights of the principal that `user` means by `id`.
+    pub fn rights(&self, id: &Term, user: &Subject) -> Rights<'a> {
+        let principal = self.principal(id, user);
+        let homes = [Some(user), principal.map(|own| &own.subject)];
+        let homes = || homes.iter().flatten();
+        let is_near = |other: &Subject| homes().any(|home| home.deployment == other.deployment);
+        // A root that creates a principal of the same name means its own.
+        let is_seen = |other: &Subject| {
+            is_near(other)
+                || (self.run_together(user, other) && self.created_beside(id, other).is_none())
+        };
+        let memberships = self.estate.access.memberships.iter();
+        let groups: Vec<_> = memberships
+            .filter(|own| own.member.spelling() == id.spelling() && is_seen(&own.subject))
+            .collect();
+        let holders = groups.iter().map(|own| &own.group).chain([id]);
+        let grants = holders.filter_map(|holder| self.grants.get(holder.spelling())).flatten();
+        let possible = self.loose.iter().filter(|grant| is_seen(&grant.subject));
+        let possible = possible.filter_map(|grant| {
+            let remote = !is_near(&grant.subject);
+            let same = grant.principal.get().and_then(|holder| match holder.gap() {
+                // Nobody can have written down an id that is yet to be allocated.
+                None if !remote && principal.is_some() && id.is_allocated() => Ok(false),
+                _ => holder.equals(id),
+            });
+            Some(Possible { grant, why: same.err()?, remote })
+        });
+        let unread = homes().filter_map(|home| self.estate[home.deployment?].incomplete.clone());
+        let in_a_group = groups.first().map(|own| {
+            let reason = format!("{} puts the identity in a group", own.subject.address);
+            Gap::needing(reason, "the group's role assignments")
+        });
+        Rights {
+            principal,
+            grants: grants.copied().filter(|grant| is_seen(&grant.subject)).collect(),
+            more: (principal.map_or_else(|| Some(created_elsewhere(id)), |own| own.more.clone()))
+                .or(in_a_group)
+                .or_else(|| unread.into_iter().find(|gap| gap.need == Need::Repair)),
+            possible: possible.collect(),
+        }
+    }
+
+    /// Whether two things are of one deployment, or of roots that are applied side by side.
+    pub fn run_together(&self, one: &Subject, other: &Subject) -> bool {
+        let Some((one, other)) = one.deployment.zip(other.deployment) else { return true };
+        let (a, b) = (&self.estate[one], &self.estate[other]);
+        let serves_all = [a, b].iter().any(|own| own.environment == "default");
+        one == other || (a.root != b.root && (a.environment == b.environment || serves_all))
+    }
+
+    fn principal(&self, id: &Term, user: &Subject) -> Option<&'a Principal> {
+        self.created_beside(id, user).or_else(|| {
+            let namesakes = self.created.get(id.spelling())?.iter().copied();
+            let mut visible = namesakes.filter(|own| self.run_together(user, &own.subject));
+            visible.next().filter(|_| visible.next().is_none())
+        })
+    }
+
+    fn created_beside(&self, id: &Term, other: &Subject) -> Option<&'a Principal> {
+        let mut namesakes = self.created.get(id.spelling())?.iter().copied();
+        namesakes.find(|own| own.subject.deployment == other.deployment)
+    }
+}
+
+fn created_elsewhere(id: &Term) -> Gap {
+    let variable = id.gap().filter(|gap| gap.need != Need::Plan).cloned();
+    variable.unwrap_or_else(|| {
+        Gap::needing(
+            "the role or identity is not created in these files, so it may have other grants",
+            "the root that creates it",
+        )
+    })
+}
+
+impl Rights<'_> {
+    /// The actions of a task that it is proved to lack. None means that it has them all.
+    pub fn lacks(&self, task: &Task, on: Option<&Scope>) -> Result<Vec<&'static str>, Gap> {
+        let answers = task.actions.iter().map(|action| (*action, self.may(task.plane, action, on)));
+        let (actions, answers): (Vec<_>, Vec<_>) = answers.unzip();
+        let refused = actions.iter().zip(&answers).filter(|(_, answer)| **answer == Ok(false));
+        let refused = refused.map(|(action, _)| *action).collect();
+        all(answers).map(|_| refused)
+    }
+
+    /// The same principal with only some of the grants that are certainly its own.
+    pub fn only(&self, keep: impl Fn(&Grant) -> bool) -> Self {
+        let mut rights = self.clone();
+        rights.grants.retain(|grant| keep(grant));
+        rights
+    }
+
+    /// The grant whose policy forbids an action, whatever others allow.
+    pub fn denial(&self, plane: Plane, action: &str) -> Option<&Grant> {
+        self.grants.iter().copied().find(|grant| {
+            grant.subject.uncertainty.is_none()
+                && grant.policy.known().is_some_and(|own| own.denies(plane, action) == Ok(true))
+        })
+    }
+
+    /// A denial that cannot be read is not presumed, any more than those of an organisation.
+    fn may(&self, plane: Plane, action: &str, on: Option<&Scope>) -> Answer {
+        let own = self.grants.iter().map(|grant| grant.allows(plane, action, on));
+        let possible = self.possible.iter().map(|Possible { grant, why, remote }| {
+            match grant.allows(plane, action, on) {
+                Ok(true) => Err(why.clone()),
+                Err(_) if *remote => Ok(false),
+                other => other,
+            }
+        });
+        let allowed = any(own.chain(possible).chain([not(unless(self.more.as_ref()))]));
+        let boundary = self.principal.and_then(|own| own.boundary.as_ref());
+        let within = boundary.map_or(Ok(true), |boundary| boundary.get()?.admits(plane, action));
+        all([allowed, within, Ok(self.denial(plane, action).is_none())])
+    }
+}
+
+impl Grant {
+    pub fn reaches(&self, target: &Scope) -> Answer {
+        self.scope.as_ref().map_or(Ok(true), |scope| scope.get()?.covers(target))
+    }
+
+    /// Whether its policy has all the actions of a task, wherever it applies.
+    pub fn serves(&self, task: &Task) -> Answer {
+        let policy = self.policy.get()?;
+        all(task.actions.iter().map(|action| policy.allows(task.plane, action)))
+    }
+
+    pub fn allows(&self, plane: Plane, action: &str, on: Option<&Scope>) -> Answer {
+        all([
+            unless(self.subject.uncertainty.as_ref()),
+            on.map_or(Ok(true), |target| self.reaches(target)),
+            self.policy.get().and_then(|policy| policy.allows(plane, action)),
+        ])
+    }
+}

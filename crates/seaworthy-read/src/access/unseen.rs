@@ -1,0 +1,72 @@
+//! The parts of a deployment that cannot be looked into, and that may grant something.
+
+use seaworthy_model::Gap;
+use seaworthy_terraform::{Kind, Value};
+
+use crate::reader::Reader;
+
+/// Words in the address of a resource whose provisioner probably makes a grant.
+const GRANTING_WORDS: [&str; 7] =
+    ["acr", "assignment", "grant", "iam", "permission", "rbac", "role"];
+
+pub(crate) struct Unseen {
+    /// Each module that is not on disk, with the spelling of all that is passed to it.
+    modules: Vec<(Gap, Vec<String>)>,
+    script: Option<Gap>,
+}
+
+impl Unseen {
+    pub(crate) fn of(reader: &Reader<'_>) -> Self {
+        let modules = reader.site.evaluator.into_iter().flat_map(|evaluator| {
+            evaluator.passed_to_unseen_modules().into_iter().map(|(absent, inputs)| {
+                let mut spellings = Vec::new();
+                gather(&inputs, &mut spellings, &|whole| evaluator.member(whole, "id"));
+                (reader.site.gap(&absent), spellings)
+            })
+        });
+        let mut scripts = reader.managed("null_resource").chain(reader.managed("terraform_data"));
+        let script = scripts.find(|script| {
+            let name = script.address.rsplit('.').next().unwrap_or_default();
+            name.split(['_', '-', '[']).any(|word| GRANTING_WORDS.contains(&word))
+        });
+        let script = script.map(|script| {
+            let reason = format!("{} may make grants with a script", script.address);
+            Gap::needing(reason, "the grants as resources")
+        });
+        Self { modules: modules.collect(), script }
+    }
+
+    /// Why a principal that goes by one of these ids or names may be granted more.
+    pub(crate) fn may_grant_to(&self, names: &[&str]) -> Option<Gap> {
+        let is_named = |passed: &str| {
+            let last = passed.rsplit('/').next().unwrap_or_default();
+            names.iter().any(|name| [passed, last].iter().any(|own| own.eq_ignore_ascii_case(name)))
+        };
+        self.module_given(is_named).or_else(|| self.script.clone())
+    }
+
+    /// The absence of a module that is passed such a string or key.
+    pub(crate) fn module_given(&self, wanted: impl Fn(&str) -> bool) -> Option<Gap> {
+        let mut modules = self.modules.iter();
+        let found = modules.find(|(_, passed)| passed.iter().any(|own| wanted(own)));
+        found.map(|(gap, _)| gap.clone())
+    }
+}
+
+fn gather(value: &Value, into: &mut Vec<String>, id_of: &dyn Fn(&Value) -> Option<Value>) {
+    match &value.kind {
+        Kind::List(list) => list.items().iter().for_each(|item| gather(item, into, id_of)),
+        Kind::Map(map) => {
+            for entry in map.entries() {
+                into.push(entry.key.spelling().into());
+                gather(&entry.value, into, id_of);
+            }
+        }
+        Kind::Handle(_) => into.extend(id_of(value).as_ref().and_then(spelling)),
+        _ => into.extend(spelling(value)),
+    }
+}
+
+fn spelling(value: &Value) -> Option<String> {
+    Some(value.to_text()?.spelling().to_owned()).filter(|own| !own.is_empty())
+}

@@ -1,0 +1,95 @@
+//! Identities and role assignments, and the resources that a cluster needs roles on.
+
+mod assignments;
+mod attachments;
+mod cluster;
+mod object_id;
+mod principals;
+
+pub(crate) use object_id::{Holder, object_id};
+use seaworthy_model::Fact;
+use seaworthy_model::access::{Registry, Scope};
+use seaworthy_terraform::{Cause, Text};
+
+use crate::access::{self, Unseen};
+use crate::field::Field;
+use crate::reader::Reader;
+
+pub(crate) const GRANT_TYPES: &[&str] = &[
+    "azuread_group_member",
+    "azurerm_pim_active_role_assignment",
+    "azurerm_role_assignment",
+    "azurerm_user_assigned_identity",
+];
+
+pub(crate) const ACCESS_TYPES: &[&str] = &[
+    "azuread_group",
+    "azuread_service_principal",
+    "azurerm_container_registry",
+    "azurerm_private_dns_zone_virtual_network_link",
+    "azurerm_role_definition",
+    "azurerm_subnet_nat_gateway_association",
+    "azurerm_subnet_route_table_association",
+];
+
+/// The data sources that are read as if they were resources.
+pub(crate) const ROLE_LOOKUPS: [&str; 2] =
+    ["azurerm_builtin_role_definition", "azurerm_role_definition"];
+
+/// Words in the types whose attributes may be the id of something that a cluster needs.
+const RELATED_WORDS: &[&str] = &[
+    "deployment",
+    "identity",
+    "kubernetes_cluster",
+    "management_group",
+    "network",
+    "private_dns",
+    "public_ip",
+    "registry",
+    "resource",
+    "role",
+    "route",
+    "subnet",
+    "subscription",
+];
+
+pub(crate) fn read(reader: &mut Reader<'_>, unseen: &Unseen) {
+    principals::read(reader, unseen);
+    assignments::read(reader);
+    attachments::read(reader);
+    cluster::read(reader, unseen);
+    for registry in reader.managed("azurerm_container_registry") {
+        let Ok(scope) = reader.scope(&registry.attribute("id")).value else { continue };
+        let mode = registry.get("role_assignment_mode");
+        let by_repository = mode.keyword_or("").map(|own| own == "abacrepositorypermissions");
+        reader.fragment.estate.access.registries.push(Registry {
+            subject: reader.subject(registry, &registry.get("name")),
+            scope,
+            by_repository: Fact { value: by_repository, origin: mode.origin() },
+            anonymous_pull: registry.get("anonymous_pull_enabled").flag_or(false),
+        });
+    }
+}
+
+impl Reader<'_> {
+    pub(super) fn scope(&self, id: &Field<'_>) -> Fact<Scope> {
+        access::text(id).map(|text| {
+            let parts = text.split_path();
+            let parts = parts.iter().filter(|part| !part.spelling().is_empty());
+            let path = || Scope::Path(parts.map(|part| self.term_of(part)).collect());
+            unrelated(&text).map_or_else(path, Scope::Unrelated)
+        })
+    }
+}
+
+/// The resource whose id this is, when its type alone says that it is of no use to a cluster.
+fn unrelated(id: &Text) -> Option<String> {
+    let (Cause::Computed { address } | Cause::DataSource { address }) =
+        &id.split_path().first()?.as_hole()?.reason().cause.clone()
+    else {
+        return None;
+    };
+    let kind = address.split('.').find(|part| part.starts_with("azurerm_"))?;
+    let is_type = !address.contains(&format!("module.{kind}"));
+    (is_type && !RELATED_WORDS.iter().any(|word| kind.contains(word))).then(|| address.clone())
+}

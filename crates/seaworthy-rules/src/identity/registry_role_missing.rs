@@ -1,0 +1,117 @@
+use rustc_hash::FxHashSet;
+use seaworthy_model::access::{Registry, Scope, Task, task};
+use seaworthy_model::kubernetes::Workload;
+use seaworthy_model::{Fact, Gap, Origin, Severity};
+
+use super::azure::{Actor, Aks, Demand};
+use super::unless_uncertain;
+use crate::Rule;
+use crate::analysis::Analysis;
+use crate::fault::{Fault, HOLDS, Verdict};
+use crate::judge::Judge;
+
+pub(super) const RULE: Rule = Rule {
+    name: "registry-role-missing",
+    summary: "the kubelet identity cannot pull from the container registry",
+    page: "Nodes pull images as the kubelet identity, which is not the cluster identity. An error \
+        when a workload without pull secrets has an image in a registry that the input creates or \
+        assigns a role on, and the kubelet identity cannot pull from it. Without such a workload, \
+        a warning when a role for pulling went to the cluster identity instead. A registry with \
+        repository permissions ignores AcrPull, and needs Container Registry Repository Reader.",
+    symptoms: &["ImagePullBackOff", "ErrImagePull", "401 Unauthorized"],
+    check,
+};
+
+/// A registry that the input creates, or only assigns a role on.
+struct Source<'a> {
+    scope: &'a Scope,
+    origin: &'a Origin,
+    created: Option<&'a Registry>,
+}
+
+fn check(analysis: &Analysis<'_>, judge: &mut Judge<'_>) {
+    for aks in Aks::all(analysis) {
+        let verdicts: Vec<_> = sources(&aks).iter().filter_map(|own| compare(&aks, own)).collect();
+        if !verdicts.is_empty() {
+            judge.decide(&aks.cluster.subject, verdicts);
+        }
+    }
+}
+
+fn sources<'a>(aks: &Aks<'a>) -> Vec<Source<'a>> {
+    let created = (aks.analysis.estate.access.registries.iter())
+        .filter(|own| aks.analysis.ledger.run_together(&aks.cluster.subject, &own.subject))
+        .map(|own| Source { scope: &own.scope, origin: &own.subject.origin, created: Some(own) });
+    let rights = [Actor::Kubelet, Actor::ControlPlane].map(|actor| aks.rights(actor));
+    let granted = rights.iter().flatten().flat_map(|own| &own.grants).filter_map(|grant| {
+        let scope = grant.scope.as_ref()?;
+        Some(Source { scope: scope.known()?, origin: &scope.origin, created: None })
+    });
+    let mut seen = FxHashSet::default();
+    let registries = created.chain(granted).filter(|own| own.scope.kind() == Some("registries"));
+    registries
+        .filter(|own| own.scope.name().is_some_and(|name| seen.insert(name.spelling())))
+        .collect()
+}
+
+/// Nothing when there is no sign that the cluster is to pull from it.
+fn compare(aks: &Aks<'_>, source: &Source<'_>) -> Option<Verdict> {
+    let user = user(aks, source.scope);
+    let is_meant_for = |actor| {
+        let mut grants = aks.rights(actor).into_iter().flat_map(|rights| &rights.grants);
+        grants.any(|grant| {
+            let role = grant.policy.known().map(|role| role.name.as_str());
+            [task::PULL_FROM_ACR, task::READ_REPOSITORY].iter().any(|task| role == Some(task.role))
+                && grant.reaches(source.scope) == Ok(true)
+        })
+    };
+    if user.is_none() && !is_meant_for(Actor::Kubelet) && !is_meant_for(Actor::ControlPlane) {
+        return None;
+    }
+    let subjects = [user.map(|(own, _)| &own.meta.subject), source.created.map(|own| &own.subject)];
+    let doubt = subjects.into_iter().flatten().find_map(|own| own.uncertainty.as_ref());
+    let verdict = pull(aks, source).map(|fault| {
+        let fault = fault?.symptom("pods stay in ImagePullBackOff, with 401 Unauthorized");
+        Some(match user {
+            Some((workload, image)) => fault
+                .citing(&image.origin, "an image in that registry")
+                .note(format!("{} has an image there", workload.meta.subject.address)),
+            None => Fault { severity: Severity::Warning, ..fault },
+        })
+    });
+    Some(unless_uncertain(verdict, doubt))
+}
+
+fn pull(aks: &Aks<'_>, source: &Source<'_>) -> Verdict {
+    let Source { scope: target, origin, created } = *source;
+    let refusal = |task: &Task| {
+        aks.refusal(&Demand { actor: Actor::Kubelet, task, verb: "pull from", target, origin })
+    };
+    let Some(registry) = created else {
+        // Either kind of role may be the one that it takes.
+        return refusal(&task::PULL_FROM_ACR)?
+            .map_or(HOLDS, |fault| Ok(refusal(&task::READ_REPOSITORY)?.and(Some(fault))));
+    };
+    let mode = &registry.by_repository;
+    let fault = if *mode.get()? {
+        let fault = refusal(&task::READ_REPOSITORY)?;
+        fault
+            .map(|fault| fault.citing(&mode.origin, "repository permissions, which ignore AcrPull"))
+    } else {
+        refusal(&task::PULL_FROM_ACR)?
+    };
+    let is_open = || registry.anonymous_pull.as_ref().copied().map_err(Gap::clone);
+    if fault.is_none() || is_open()? { HOLDS } else { Ok(fault) }
+}
+
+/// A workload that has only the node's credentials for an image in the registry.
+fn user<'a>(aks: &Aks<'a>, registry: &Scope) -> Option<(&'a Workload, &'a Fact<String>)> {
+    let host = format!("{}.azurecr.io/", registry.name()?.spelling());
+    let manifests = &aks.cluster.manifests;
+    let mut workloads = manifests.workloads.iter().filter(|own| !manifests.has_pull_secrets(own));
+    workloads.find_map(|workload| {
+        let mut images = workload.containers.iter().map(|container| &container.image);
+        let is_there = |image: &String| image.to_lowercase().starts_with(&host);
+        Some((workload, images.find(|image| image.known().is_some_and(is_there))?))
+    })
+}
