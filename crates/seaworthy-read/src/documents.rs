@@ -10,6 +10,7 @@ use seaworthy_terraform::Value;
 use crate::catalog::Directory;
 use crate::field::Field;
 use crate::placeholders::without_placeholders;
+use crate::plan::{self, Plan};
 use crate::reader::Reader;
 use crate::site::{Notes, Site};
 use crate::unit::{Context, Outcome, Unit};
@@ -19,6 +20,7 @@ pub(crate) enum Document {
     /// The `properties` of one.
     ApiModel(Node),
     Eksctl(Node),
+    Plan(Arc<Plan>),
 }
 
 /// Text that every file of a kind we read has. Only a file with one of these is kept and parsed,
@@ -27,13 +29,19 @@ const SIGNS: [&str; 2] = ["\"masterProfile\"", "\"orchestratorProfile\""];
 
 pub(crate) fn load_if_promising(sources: &Sources, path: &Path) -> Option<Arc<SourceFile>> {
     sources.load_if(path, |text| {
-        SIGNS.iter().any(|sign| text.contains(sign)) || eksctl::is_promising(text)
+        SIGNS.iter().any(|sign| text.contains(sign))
+            || eksctl::is_promising(text)
+            || plan::is_promising(text)
     })
 }
 
 /// The clusters that a file describes.
-pub(crate) fn recognise(file: &SourceFile) -> Result<Vec<Document>, Problem> {
+pub(crate) fn recognise(file: &Arc<SourceFile>) -> Result<Vec<Document>, Problem> {
     let text = file.text();
+    if looks_like_json(text) && plan::is_promising(text) {
+        let plan = plan::parse(file).map_err(Problem::fatal)?;
+        return Ok(Vec::from_iter(plan.map(|plan| Document::Plan(plan.into()))));
+    }
     let is_arm_template = text.contains("\"contentVersion\"");
     if looks_like_json(text) && !is_arm_template && SIGNS.iter().any(|sign| text.contains(sign)) {
         let document = parse_json_fragment(file).map_err(Problem::fatal)?;
@@ -53,7 +61,7 @@ pub(crate) fn refusal(file: &SourceFile) -> Problem {
     let unknown = || {
         Problem::with_path(
             file.path(),
-            "is not Terraform, an eksctl ClusterConfig, nor a Kubernetes API model of acs-engine or aks-engine",
+            "is not Terraform, a plan or state, an eksctl ClusterConfig, nor a Kubernetes API model of acs-engine or aks-engine",
         )
     };
     malformed.map_or_else(unknown, Problem::fatal)
@@ -80,6 +88,7 @@ pub(crate) fn read(context: &Context<'_>, unit: &Unit, document: &Document) -> O
     let field = |node: &Node| Field::new(site, Vec::new().into(), Value::from(node), node.span);
     match document {
         Document::ApiModel(properties) => api_model::read(&mut reader, &field(properties)),
+        Document::Plan(plan) => return plan::read(context, unit, plan),
         Document::Eksctl(config) => {
             eksctl::read(&mut reader, &field(config).with(Some(without_placeholders(config))));
         }

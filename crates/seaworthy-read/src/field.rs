@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use seaworthy_model::{Fact, Gap, Listing, Origin, Range, range};
 use seaworthy_source::Span;
-use seaworthy_terraform::{Kind, Map, Marks, Text, Value};
+use seaworthy_terraform::{Cause, Kind, Map, Marks, Text, Value};
 
 use crate::embedded;
 use crate::site::Site;
@@ -14,6 +14,11 @@ use crate::site::Site;
 const MAX_COUNT: u64 = 1 << 24;
 
 pub(crate) const STAND_IN_ZONES: &str = "the region's availability zones are stand-ins";
+
+const ASSUMPTIONS: [(Marks, &str); 2] = [
+    (Marks::ASSUMED, STAND_IN_ZONES),
+    (Marks::INFERRED, "an argument takes the ids that it refers to; the plan does not say how"),
+];
 
 /// A setting, which may be unset, unknown, or of the wrong type.
 ///
@@ -61,8 +66,13 @@ impl<'a> Field<'a> {
                 Some(argument) => Self { span: argument.span, ..self.with(Some(argument.value)) },
                 None => Self { span: value.origin.span().unwrap_or(self.span), ..self.with(None) },
             },
-            _ => self.attribute(name),
+            _ => self.attribute(name).unless_left_to_the_provider(),
         }
+    }
+
+    fn unless_left_to_the_provider(self) -> Self {
+        let cause = self.value.as_ref().and_then(|own| Some(&own.as_unknown()?.reason().cause));
+        if matches!(cause, Some(Cause::LeftToProvider { .. })) { self.with(None) } else { self }
     }
 
     /// What a reference to the name gives, which includes what a provider computes.
@@ -139,7 +149,10 @@ impl<'a> Field<'a> {
             route: calls.chain([self.span]).filter(|_| in_a_module).collect(),
             default_of: (self.is_set() && own.is_none() && !editable(&self.span))
                 .then_some("the module"),
-            assumption: marks.has(Marks::ASSUMED).then_some(STAND_IN_ZONES),
+            assumption: ASSUMPTIONS
+                .iter()
+                .find(|(mark, _)| marks.has(*mark))
+                .map(|(_, text)| *text),
             sensitive,
         }
     }

@@ -16,6 +16,7 @@ mod embedded;
 mod field;
 mod manifests;
 mod placeholders;
+mod plan;
 mod problems;
 mod reader;
 mod resource;
@@ -80,6 +81,7 @@ pub fn read(sources: &Arc<Sources>, request: &Request) -> Reading {
     let mut problems = std::mem::take(&mut survey.problems);
     let stated = stated::read(&survey.config, &mut problems);
     let mut outcomes = rounds::run(&loader, request, &mut survey, &stated);
+    problems.append(&mut survey.problems);
     let roots = outcomes.iter_mut().filter_map(|outcome| outcome.details.take()).collect();
     let mut estate = assemble::estate(stated, &mut outcomes);
     problems.extend(manifests::bind(sources, &survey, &mut estate));

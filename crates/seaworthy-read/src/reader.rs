@@ -67,6 +67,14 @@ impl<'a> Reader<'a> {
             .filter(move |resource| resource.mode == Mode::Managed && resource.kind == kind)
     }
 
+    /// The data sources of a plan or state that have found something, each with its id.
+    pub(crate) fn looked_up(&self, kind: &str) -> Vec<(&'a Resource<'a>, Field<'a>)> {
+        let lookups =
+            self.resources.iter().filter(|own| own.mode == Mode::Data && own.kind == kind);
+        let with_ids = lookups.map(|lookup| (lookup, lookup.attribute("id")));
+        with_ids.filter(|(lookup, id)| id.is_set() && lookup.body.gap().is_none()).collect()
+    }
+
     pub(crate) fn subject(&self, resource: &Resource<'_>, name: &Field<'_>) -> Subject {
         Subject {
             uncertainty: resource.uncertainty.clone(),

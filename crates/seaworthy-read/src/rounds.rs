@@ -9,6 +9,7 @@ use seaworthy_terraform::Loader;
 use crate::Request;
 use crate::catalog::{Catalog, Owner};
 use crate::discover::{DEFAULT, Planner, Root, Survey, Traits};
+use crate::plan::Companions;
 use crate::reader::Fragment;
 use crate::unit::{Context, Input, Outcome, Unit};
 
@@ -21,6 +22,7 @@ pub(crate) fn run(
     survey: &mut Survey,
     stated: &Fragment,
 ) -> Vec<Outcome> {
+    let mut companions = Companions::take_from(survey);
     let documents = std::mem::take(&mut survey.documents);
     let planner = Planner::new(loader, request, survey);
     let (first, others): (Vec<_>, Vec<_>) = survey.roots.iter().cloned().partition(|root| {
@@ -28,6 +30,7 @@ pub(crate) fn run(
     });
     let mut units = Vec::new();
     add_roots(&mut units, &planner, &first);
+    companions.join(loader, &mut units);
     for (file, document) in documents {
         let root = loader.sources().display(file.path());
         let deployment = Deployment {
@@ -41,6 +44,7 @@ pub(crate) fn run(
             id: DeploymentId(units.len()),
             deployment,
             input: Input::Document(document),
+            plan: None,
         });
     }
     let mut context = Context {
@@ -64,11 +68,13 @@ pub(crate) fn run(
         let siblings: Vec<_> =
             others.into_iter().chain(survey.outside_roots(loader)).filter(may_answer).collect();
         add_roots(&mut units, &planner, &siblings);
+        companions.join(loader, &mut units[outcomes.len()..]);
         let further: Vec<_> =
             units[outcomes.len()..].par_iter().map(|unit| unit.read(&context)).collect();
         outcomes.extend(further);
         settle(&units, &mut outcomes, &mut context, stated);
     }
+    survey.problems.extend(companions.problems);
     outcomes
 }
 
@@ -77,7 +83,7 @@ fn add_roots(units: &mut Vec<Unit>, planner: &Planner<'_>, roots: &[Root]) {
     for (root, environments) in roots.iter().zip(planned) {
         for (deployment, settings) in environments {
             let input = Input::Terraform(Arc::clone(&root.module), settings);
-            units.push(Unit { id: DeploymentId(units.len()), deployment, input });
+            units.push(Unit { id: DeploymentId(units.len()), deployment, input, plan: None });
         }
     }
 }

@@ -35,6 +35,9 @@ impl Site<'_> {
             Cause::MissingModule { .. } => Need::Modules,
             Cause::UnreadableFile { path } => Need::Other(format!("a readable {path}")),
             Cause::Placeholder => Need::Other("the file with its placeholders filled in".into()),
+            Cause::Computed { .. } | Cause::LeftToProvider { .. } if self.evaluator.is_none() => {
+                Need::Other("the source beside the plan, or a state".into())
+            }
             Cause::Broken => Need::Repair,
             Cause::DataSource { address } => {
                 self.notes.needs.borrow().get(address).cloned().unwrap_or(Need::Plan)

@@ -8,6 +8,7 @@ use seaworthy_terraform::{Loader, MissingModule, Module, RootSettings};
 
 use crate::catalog::{Catalog, Inquiry, Owner, State};
 use crate::documents::Document;
+use crate::plan::Plan;
 use crate::reader::Fragment;
 use crate::terraform::EvaluatedRoot;
 use crate::{documents, terraform};
@@ -16,6 +17,8 @@ pub(crate) struct Unit {
     pub(crate) id: DeploymentId,
     pub(crate) deployment: Deployment,
     pub(crate) input: Input,
+    /// The plan or state that was made from its source.
+    pub(crate) plan: Option<Arc<Plan>>,
 }
 
 pub(crate) enum Input {

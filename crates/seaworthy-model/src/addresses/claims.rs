@@ -197,13 +197,14 @@ pub(super) fn subnet_sets<'c, 'a>(
 }
 
 /// Two environments of a root that give a cluster the same name are alternatives, not neighbours.
-/// So are any two descriptions of an EKS cluster of one name, which is unique in its region.
+/// So are a root and its plan, and any two EKS clusters of one name, which is unique in a region.
 pub(super) fn coexisting<'c, 'a>(
     estate: &Estate,
     claims: &[&'c Claim<'a>],
 ) -> Vec<Vec<&'c Claim<'a>>> {
     let alternatives = |first: &Cluster, second: &Cluster| {
-        let is_unique = first.eks().is_some() && first.subject.name != first.subject.address;
+        let is_unique = first.subject.name != first.subject.address
+            && (first.eks().is_some() || first.subject.address == second.subject.address);
         let (first, second) = (&first.subject, &second.subject);
         first.name == second.name
             && (first.deployment.zip(second.deployment))

@@ -2,6 +2,7 @@
 
 mod access;
 mod cluster;
+mod existing;
 mod groups;
 mod launch_template;
 mod network;
@@ -31,6 +32,7 @@ pub(crate) const OTHER_TYPES: &[&str] = &[
 ];
 
 pub(crate) fn read(reader: &mut Reader<'_>) {
+    existing::read(reader);
     network::read(reader);
     cluster::read(reader);
     groups::read(reader);

@@ -10,7 +10,7 @@ use crate::field::Field;
 use crate::reader::{Reader, printable};
 use crate::resource::Resource;
 
-const LENDS_TO_PODS: &str = "kubernetes.io/role/cni";
+pub(super) const LENDS_TO_PODS: &str = "kubernetes.io/role/cni";
 
 pub(super) fn read(reader: &mut Reader<'_>) {
     for resource in reader.managed("aws_vpc") {
@@ -98,7 +98,7 @@ fn export<T>(
 }
 
 /// An id that AWS allocates is either written out or a hole, and is the same in every root.
-fn identity(id: &Field<'_>) -> String {
+pub(super) fn identity(id: &Field<'_>) -> String {
     id.text().map(|text| text.spelling().to_owned()).unwrap_or_default()
 }
 
@@ -114,7 +114,7 @@ impl Reader<'_> {
         })
     }
 
-    fn vpc(&mut self, field: &Field<'_>) -> Fact<Id<Network>> {
+    pub(super) fn vpc(&mut self, field: &Field<'_>) -> Fact<Id<Network>> {
         let id = Id::of(identity(field));
         self.fragment.estate.networks.entry(id).or_insert_with(|| {
             let (subject, gap) = stranger("VPC", field, Need::Network);

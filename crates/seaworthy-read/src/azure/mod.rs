@@ -4,6 +4,7 @@ mod access;
 mod aks;
 mod azapi;
 mod azurerm;
+mod existing;
 mod id;
 mod links;
 mod network;
@@ -30,6 +31,7 @@ pub(crate) const NETWORK_TYPES: &[&str] = &[
 pub(crate) const AZAPI: &str = "azapi_resource";
 
 pub(crate) fn read(reader: &mut Reader<'_>) {
+    existing::read(reader);
     network::read(reader);
     azurerm::read(reader);
     azapi::read(reader);

@@ -160,7 +160,7 @@ pub(super) fn inline_id<'a>(network: &Resource<'a>, subnet: &Field<'a>) -> Field
 
 /// The id of the network that a subnet or peering is in. An id whose parts cannot be seen still
 /// ends in the two that are its own.
-fn parent_of<'a>(id: &Field<'a>) -> Field<'a> {
+pub(super) fn parent_of<'a>(id: &Field<'a>) -> Field<'a> {
     let parent = id.text().map(|text| {
         let own = text.spelling().rmatch_indices('/').nth(1);
         text.slice(0..own.map_or(text.spelling().len(), |(at, _)| at))
@@ -169,7 +169,7 @@ fn parent_of<'a>(id: &Field<'a>) -> Field<'a> {
 }
 
 /// Without ranges of its own, it takes them from an address pool when it is created.
-fn ranges_or_pool(ranges: &Field<'_>) -> Listing<Fact<Range>> {
+pub(super) fn ranges_or_pool(ranges: &Field<'_>) -> Listing<Fact<Range>> {
     let from_pool = || Gap::new("a range is allocated from an address pool", Need::Plan);
     let listed = ranges.items();
     if listed.all().is_ok_and(<[_]>::is_empty) {

@@ -14,6 +14,7 @@ use crate::Request;
 use crate::config::{self, Config};
 use crate::documents::{self, Document};
 use crate::manifests::looks_like_manifests;
+use crate::plan;
 
 #[derive(Default)]
 pub(crate) struct Survey {
@@ -115,6 +116,9 @@ impl Survey {
     }
 
     fn add_by_content(&mut self, loader: &Loader, file: &Arc<SourceFile>, folder: &Path) {
+        if let Some(problem) = plan::refusal(file) {
+            return self.problems.push(problem);
+        }
         match documents::recognise(file) {
             Err(problem) => self.problems.push(problem.fatal()),
             Ok(found) if !found.is_empty() => {

@@ -34,12 +34,8 @@ const SECRET_ATTRIBUTES: [(&str, &str); 5] = [
 pub(super) fn root(evaluator: &Evaluator, deployment: DeploymentId) -> EvaluatedRoot {
     let resources =
         evaluator.instances(|mode, _| mode != Mode::Ephemeral).into_iter().map(|instance| {
-            let mut values = configured(evaluator, &instance.value());
-            for (_, name) in SECRET_ATTRIBUTES.iter().filter(|(kind, _)| *kind == instance.kind()) {
-                if let Some(secret) = values.get_mut(name) {
-                    *secret = withheld();
-                }
-            }
+            let mut values =
+                without_secrets(instance.kind(), configured(evaluator, &instance.value()));
             if let Some(values) = values.as_object_mut().filter(|values| {
                 values.contains_key("tags")
                     && instance.kind().starts_with("aws_")
@@ -63,6 +59,20 @@ pub(super) fn root(evaluator: &Evaluator, deployment: DeploymentId) -> Evaluated
     EvaluatedRoot { deployment, resources: resources.collect(), outputs: outputs.collect() }
 }
 
+pub(crate) fn planned(address: &str, kind: &str, values: &Value) -> EvaluatedResource {
+    let values = without_secrets(kind, to_json(values));
+    EvaluatedResource { address: address.into(), kind: kind.into(), values, uncertainty: None }
+}
+
+fn without_secrets(kind: &str, mut values: Json) -> Json {
+    for (_, name) in SECRET_ATTRIBUTES.iter().filter(|(own, _)| *own == kind) {
+        if let Some(secret) = values.get_mut(name) {
+            *secret = withheld();
+        }
+    }
+    values
+}
+
 /// A block as it is written, without the mark that says that a provider adds to it.
 fn configured(evaluator: &Evaluator, block: &Value) -> Json {
     let Kind::Handle(handle) = &block.kind else { return to_json(block) };
@@ -78,7 +88,7 @@ fn configured(evaluator: &Evaluator, block: &Value) -> Json {
     Json::Object(members.collect())
 }
 
-fn to_json(value: &Value) -> Json {
+pub(crate) fn to_json(value: &Value) -> Json {
     match &value.kind {
         _ if value.marks.has(Marks::SENSITIVE) => withheld(),
         Kind::Null(_) => Json::Null,

@@ -1,9 +1,10 @@
 //! Reads one Terraform root in one environment.
 
-mod dump;
+pub(crate) mod dump;
 mod missing;
 mod provider_versions;
-mod providers;
+pub(crate) mod providers;
+mod supplement;
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -47,6 +48,13 @@ pub(crate) fn is_read(kind: &str) -> bool {
         || manifests::TYPES.iter().any(|(known, _)| *known == kind)
 }
 
+pub(crate) fn read_resources(reader: &mut Reader<'_>) {
+    azure::read(reader);
+    aws::read(reader);
+    access::read(reader);
+    manifests::read(reader);
+}
+
 pub(crate) fn read(
     context: &Context<'_>,
     unit: &Unit,
@@ -54,7 +62,8 @@ pub(crate) fn read(
     settings: &RootSettings,
 ) -> Outcome {
     let directory = Directory::new(Arc::clone(&context.catalog), unit.owner());
-    let providers = Rc::new(Offline { directory, notes: Notes::default() });
+    let providers =
+        Rc::new(Offline { directory, notes: Notes::default(), plan: unit.plan.clone() });
     let evaluator = Evaluator::new(
         Arc::clone(context.loader),
         Arc::clone(module),
@@ -72,21 +81,24 @@ pub(crate) fn read(
         Mode::Managed => is_read(kind),
         Mode::Data | Mode::Ephemeral => azure::ROLE_LOOKUPS.contains(&kind),
     });
-    let resources: Vec<_> = instances.iter().map(|instance| Resource::of(site, instance)).collect();
+    let mut resources: Vec<_> =
+        instances.iter().map(|instance| Resource::of(site, instance)).collect();
+    resources
+        .extend(unit.plan.iter().flat_map(|plan| supplement::resources(plan, &evaluator, site)));
     let mut reader = Reader::new(site, unit.id, &providers.directory, &resources);
-    azure::read(&mut reader);
-    aws::read(&mut reader);
-    access::read(&mut reader);
-    manifests::read(&mut reader);
+    read_resources(&mut reader);
     let fragment = reader.fragment;
 
-    let details =
+    let mut details =
         (context.wants_details && unit.deployment.checked).then(|| dump::root(&evaluator, unit.id));
     evaluator.report_undeclared_variables();
     let mut problems = evaluator.problems();
     problems.extend(providers.notes.problems.take());
     problems.extend(input_problems(module, settings));
-    let missing_modules = evaluator.missing_modules();
+    let mut missing_modules = evaluator.missing_modules();
+    if let Some(plan) = &unit.plan {
+        supplement::replace_modules(plan, &mut missing_modules, details.as_mut());
+    }
 
     let mut deployment = unit.deployment.clone();
     let unread = evaluator.incompleteness().map(|cause| Gap::new(cause.to_string(), Need::Repair));

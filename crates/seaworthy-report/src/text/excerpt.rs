@@ -10,6 +10,10 @@ use seaworthy_source::{SourceFile, Sources};
 use super::redact::Redacted;
 use crate::printable;
 
+/// The renderer cuts a line down to what lies between its labels, so on a longer one, such as a
+/// whole plan, each label gets a snippet of its own.
+const LONG_LINE: usize = 400;
+
 type Marked<'a> = (&'a Label, AnnotationKind);
 
 /// One snippet for each file, that of the primary label first.
@@ -21,9 +25,11 @@ pub(super) fn snippets(
     let related = related.iter().map(|label| (label, AnnotationKind::Context));
     let mut by_file: IndexMap<_, Vec<Marked<'_>>> = IndexMap::new();
     for marked in [(primary, AnnotationKind::Primary)].into_iter().chain(related) {
-        by_file.entry(marked.0.span.file()).or_default().push(marked);
+        let (span, file) = (marked.0.span, sources.file(marked.0.span.file()));
+        let is_long = file.line(file.position(span.range().start).line).len() > LONG_LINE;
+        by_file.entry((span.file(), is_long.then_some(span))).or_default().push(marked);
     }
-    let snippets = by_file.into_iter().map(|(id, labels)| {
+    let snippets = by_file.into_iter().map(|((id, _), labels)| {
         let file = sources.file(id);
         snippet(&file, &labels).path(printable(&sources.display(file.path())))
     });

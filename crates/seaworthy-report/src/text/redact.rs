@@ -19,7 +19,12 @@ impl Redacted {
         let written = &file.text()[line.clone()];
         let guessed = assigned_secrets(written).chain(credentials_in_urls(written));
         let mut secrets = file.secrets();
-        secrets.extend(guessed.map(|own| line.start + own.start..line.start + own.end));
+        // A guess may run to the end of the line, which in a plan is the whole file.
+        let guessed = guessed.map(|own| line.start + own.start..line.start + own.end);
+        let unmarked: Vec<_> = guessed
+            .filter(|own| !secrets.iter().any(|marked| marked.contains(&own.start)))
+            .collect();
+        secrets.extend(unmarked);
         secrets.sort_by_key(|secret| secret.start);
         let (mut text, mut hidden, mut done) = (String::new(), Vec::new(), line.start);
         for secret in secrets {
@@ -59,6 +64,12 @@ fn assigned_secrets(line: &str) -> impl Iterator<Item = Range<usize>> {
             .rsplit(|character: char| !character.is_alphanumeric() && !"_-".contains(character))
             .next()?;
         let value = names_a_secret(name).then(|| line[at + 1..].trim_start())?;
+        let ends_at_once = |word: &&str| {
+            value.strip_prefix(*word).is_some_and(|rest| rest.starts_with([',', '}']))
+        };
+        if ["null", "true", "false", "[]"].iter().any(ends_at_once) {
+            return None;
+        }
         let start = line.len() - value.len();
         let simple = |inside: &&str| !inside.contains(['\\', '{']);
         let quoted = value

@@ -22,7 +22,7 @@ fn check(analysis: &Analysis<'_>, judge: &mut Judge<'_>) {
     for cluster in analysis.estate.checked_clusters() {
         let Some(eks) = cluster.eks() else { continue };
         let subnets: Vec<_> = eks.subnets.facts().map(|(id, _)| &analysis.estate[*id]).collect();
-        let barred = subnets.iter().map(|subnet| barred(subnet));
+        let barred = eks.subnets.facts().map(|(id, link)| barred(&analysis.estate[*id], link));
         judge.decide(&cluster.subject, barred.chain([spread(cluster, eks, &subnets)]));
     }
 }
@@ -58,16 +58,21 @@ fn spread(cluster: &Cluster, eks: &Eks, subnets: &[&Subnet]) -> Verdict {
             if first.origin.assumption.is_some() { "one zone" } else { first.get()?.as_str() };
         let message = format!("all subnets of cluster {} are in {zone}", cluster.subject.name);
         let others = zones.iter().skip(1);
-        others.fold(Fault::error(message, &certain(first), "this zone"), |fault, zone| {
-            fault.citing(&certain(zone), "the same zone")
-        })
+        let fault = others
+            .fold(Fault::error(message, &certain(first), "this zone"), |fault, zone| {
+                fault.citing(&certain(zone), "the same zone")
+            });
+        let links = eks.subnets.facts().map(|(_, link)| link);
+        links
+            .filter(|link| link.assumption != first.origin.assumption)
+            .fold(fault, Fault::resting_on)
     };
     let fault = fault
         .symptom("creation fails: \"Subnets specified must be in at least two different AZs\"");
     Ok(Some(fault.help("give the cluster subnets in at least two zones")))
 }
 
-fn barred(subnet: &Subnet) -> Verdict {
+fn barred(subnet: &Subnet, link: &Origin) -> Verdict {
     let Some(zone) = subnet.zone.as_ref().filter(|zone| zone.origin.assumption.is_none()) else {
         return HOLDS;
     };
@@ -83,7 +88,7 @@ fn barred(subnet: &Subnet) -> Verdict {
         subnet.subject.name,
         zone.get()?.as_str()
     );
-    let fault = Fault::new(severity, message, &zone.origin, "this zone");
+    let fault = Fault::new(severity, message, &zone.origin, "this zone").resting_on(link);
     Ok(Some(
         fault
             .symptom("creation fails with UnsupportedAvailabilityZoneException")

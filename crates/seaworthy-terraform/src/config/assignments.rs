@@ -69,6 +69,10 @@ impl Assignments {
         self.values.insert(name.into(), Assigned::Value(value));
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.values.contains_key(name)
+    }
+
     pub fn files(&self) -> &[Arc<VariableFile>] {
         &self.files
     }

@@ -100,6 +100,13 @@ impl Module {
         self.variables.contains_key(name)
     }
 
+    /// Whether it has a resource or call such as `aws_vpc.main` or `module.network`.
+    pub fn declares(&self, address: &str) -> bool {
+        let is_call =
+            address.strip_prefix("module.").is_some_and(|name| self.calls.contains_key(name));
+        is_call || self.resources.contains_key(address)
+    }
+
     pub fn variable_count(&self) -> usize {
         self.variables.len()
     }

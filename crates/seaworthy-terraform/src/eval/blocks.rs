@@ -129,7 +129,12 @@ impl Evaluator {
             return None;
         }
         if let Some(set) = body.attributes.iter().find(|attribute| &*attribute.name == name) {
-            let evaluate = || self.evaluate(&set.value, &owner.context);
+            let evaluate = || {
+                let value = self.evaluate(&set.value, &owner.context)?;
+                let better = self.providers.argument(&owner.address, name, &value);
+                Ok(better
+                    .map_or_else(|| value.clone(), |own| own.marked(value.deep_marks().secrecy())))
+            };
             return Some((
                 self.memoised(slot(&set.name), set.value.span, evaluate),
                 set.value.span,

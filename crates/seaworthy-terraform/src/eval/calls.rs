@@ -29,6 +29,8 @@ pub struct MissingModule {
     pub download: String,
     pub version: Option<String>,
     pub call_name: String,
+    /// That of the call, without an index.
+    pub address: String,
     /// The names of the arguments that the call sets.
     pub arguments: Vec<String>,
     /// The call, or for one inside a downloaded module, the user's call that leads to it.
@@ -175,6 +177,7 @@ impl Evaluator {
             download,
             version,
             call_name: block.labels[0].to_string(),
+            address: scope.qualify(&format!("module.{}", block.labels[0])),
             arguments: block.body.attributes.iter().map(|set| set.name.to_string()).collect(),
             span: (calls.iter().map(|call| call.header))
                 .find(|header| self.loader.sources().is_editable(*header))

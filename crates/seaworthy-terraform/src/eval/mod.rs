@@ -52,6 +52,11 @@ pub trait Providers {
         None
     }
 
+    /// A better value for an argument of the block at `owner` than the one that was evaluated.
+    fn argument(&self, _owner: &str, _name: &str, _evaluated: &Value) -> Option<Value> {
+        None
+    }
+
     /// A function such as `provider::aws::arn_parse`.
     fn function(&self, _name: &str, _arguments: &[Value]) -> Option<Value> {
         None

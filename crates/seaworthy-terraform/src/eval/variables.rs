@@ -30,6 +30,14 @@ impl Evaluator {
         })
     }
 
+    /// Whether the root's variable is set to that value; nothing when it is not set, or unknown.
+    pub fn is_assigned(&self, name: &str, value: &Value) -> Option<bool> {
+        let variable = self.root.module.variables.get(name)?;
+        self.settings.assignments.values.get(name)?;
+        let other = self.converter().convert(value, &self.declared_type(variable).ok()?).ok()?;
+        self.variable(&self.root, name, variable.block.header).equals(&other).ok()
+    }
+
     pub(super) fn variable(&self, scope: &Rc<Scope>, name: &str, span: Span) -> Value {
         let declared = scope.module.variables.get_key_value(name);
         let key = declared.map_or_else(|| name.into(), |(key, _)| key.clone());

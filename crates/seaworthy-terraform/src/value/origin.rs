@@ -56,6 +56,8 @@ impl Marks {
     /// An [unordered](Self::UNORDERED) list that may prove shorter, because unknown items in it
     /// may turn out to be the same and be kept once.
     pub const COLLAPSIBLE: Self = Self(8);
+    /// Rests on the likeliest reading of the references in a plan.
+    pub const INFERRED: Self = Self(16);
 
     pub fn has(self, mark: Self) -> bool {
         self.0 & mark.0 != 0
@@ -71,7 +73,7 @@ impl Marks {
     }
 
     /// [`Marks::SENSITIVE`], if it is among them.
-    pub(crate) fn secrecy(self) -> Self {
+    pub fn secrecy(self) -> Self {
         Self(self.0 & Self::SENSITIVE.0)
     }
 

@@ -42,6 +42,10 @@ pub enum Cause {
     Computed {
         address: String,
     },
+    /// The same, for an argument that a plan shows to be unset.
+    LeftToProvider {
+        address: String,
+    },
     /// A function whose result differs from run to run, or that a provider implements.
     Function {
         name: String,
@@ -134,7 +138,9 @@ impl fmt::Display for Cause {
             Self::UnreadableFile { path } => write!(out, "{path} cannot be read"),
             Self::MissingModule { source } => write!(out, "module {source} is not installed"),
             Self::DataSource { address } => write!(out, "{address} is read from the cloud"),
-            Self::Computed { address } => write!(out, "{address} is known only after apply"),
+            Self::Computed { address } | Self::LeftToProvider { address } => {
+                write!(out, "{address} is known only after apply")
+            }
             Self::Function { name } => write!(out, "{name}() is known only when Terraform runs"),
             Self::Workspace => out.write_str("the workspace is not known"),
             Self::Placeholder => out.write_str("a value is still a placeholder"),

@@ -7,7 +7,7 @@ use super::{
 };
 
 /// The types whose id AWS allocates, so that two resources never share one.
-const ALLOCATED: &[&str] = &[
+pub(crate) const ALLOCATED: &[&str] = &[
     "eip",
     "internet_gateway",
     "launch_template",
@@ -22,7 +22,8 @@ const ALLOCATED: &[&str] = &[
 ];
 
 /// The types whose id is their name.
-const NAMED: &[&str] = &["eks_cluster", "iam_instance_profile", "iam_role", "launch_configuration"];
+pub(crate) const NAMED: &[&str] =
+    &["eks_cluster", "iam_instance_profile", "iam_role", "launch_configuration"];
 
 pub(super) fn attribute(providers: &Offline, resource: &Instance<'_>, name: &str) -> Option<Value> {
     let kind = resource.kind().strip_prefix("aws_")?;

@@ -2,7 +2,7 @@
 
 use seaworthy_model::Need;
 use seaworthy_terraform::{
-    Cause, Entry, Instance, Map, MapShape, Mode, Refinement, Type, Unknown, Value,
+    Cause, Entry, Instance, Map, MapShape, Mode, Refinement, Text, Type, Unknown, Value,
 };
 
 use super::{Offline, ambient, hole, joined, known_arguments, provider_setting};
@@ -78,12 +78,21 @@ fn id(resource: &Instance<'_>, kind: &str) -> Option<Value> {
         subscription(resource)
     };
     let mut inputs = vec![subscription.clone()];
-    let mut text = |argument| {
+    let id = resource_id(kind, subscription.to_text()?, |argument| {
         inputs.extend(named(argument));
         inputs.last()?.to_text()
-    };
-    let top = ResourceId::subscription(subscription.to_text()?);
-    let id = match kind {
+    })?;
+    Some(id.to_value().marked(inputs.iter().map(|input| input.marks).collect()))
+}
+
+/// `text` gives the resource's arguments.
+pub(crate) fn resource_id(
+    kind: &str,
+    subscription: Text,
+    mut text: impl FnMut(&'static str) -> Option<Text>,
+) -> Option<ResourceId> {
+    let top = ResourceId::subscription(subscription);
+    Some(match kind {
         "subscription" => top,
         "resource_group" => top.child("resourceGroups", &text("name")?),
         "subnet" | "virtual_network_peering" => top
@@ -98,8 +107,7 @@ fn id(resource: &Instance<'_>, kind: &str) -> Option<Value> {
             top.child("resourceGroups", &text("resource_group_name")?)
                 .child(&format!("providers/{path}"), &text("name")?)
         }
-    };
-    Some(id.to_value().marked(inputs.iter().map(|input| input.marks).collect()))
+    })
 }
 
 /// The parent's id may be all hole, so this joins text rather than parts.

@@ -1,13 +1,16 @@
 //! What providers would compute, as far as it can be told offline.
 
-mod aws;
+pub(crate) mod aws;
 mod aws_lookups;
-mod azurerm;
+pub(crate) mod azurerm;
 mod cloudinit;
 mod iam_policy;
+mod planned;
 mod principals;
 mod remote_state;
 mod zones;
+
+use std::sync::Arc;
 
 use seaworthy_model::Need;
 use seaworthy_terraform::{
@@ -15,16 +18,38 @@ use seaworthy_terraform::{
 };
 
 use crate::catalog::Directory;
+use crate::plan::Plan;
 use crate::site::Notes;
 
 /// The providers of one evaluation.
 pub(crate) struct Offline {
     pub(crate) directory: Directory,
     pub(crate) notes: Notes,
+    pub(crate) plan: Option<Arc<Plan>>,
 }
 
 impl Providers for Offline {
     fn attribute(&self, resource: &Instance<'_>, name: &str) -> Option<Value> {
+        let offline = self.computed(resource, name);
+        let planned = |plan| planned::attribute(plan, resource, name, offline.as_ref());
+        self.plan.as_deref().and_then(planned).or(offline)
+    }
+
+    fn argument(&self, owner: &str, name: &str, evaluated: &Value) -> Option<Value> {
+        planned::argument(self.plan.as_deref()?, owner, name, evaluated)
+    }
+
+    fn block_attribute(&self, resource: &Instance<'_>, block: &str, name: &str) -> Option<Value> {
+        principals::block_attribute(resource, block, name)
+    }
+
+    fn function(&self, name: &str, arguments: &[Value]) -> Option<Value> {
+        azurerm::function(name, arguments)
+    }
+}
+
+impl Offline {
+    fn computed(&self, resource: &Instance<'_>, name: &str) -> Option<Value> {
         match (resource.kind().split('_').next()?, resource.kind(), name) {
             ("aws", ..) => aws::attribute(self, resource, name),
             ("azurerm" | "azapi", ..) => principals::attribute(resource, name)
@@ -46,16 +71,6 @@ impl Providers for Offline {
         }
     }
 
-    fn block_attribute(&self, resource: &Instance<'_>, block: &str, name: &str) -> Option<Value> {
-        principals::block_attribute(resource, block, name)
-    }
-
-    fn function(&self, name: &str, arguments: &[Value]) -> Option<Value> {
-        azurerm::function(name, arguments)
-    }
-}
-
-impl Offline {
     /// Records what the user could state in place of a data source that found nothing.
     fn note_need(&self, resource: &Instance<'_>, need: Need) {
         self.notes.needs.borrow_mut().insert(resource.address().into(), need);
