@@ -1,7 +1,7 @@
 //! Puts the fragments of all deployments together into one estate.
 
 use rustc_hash::FxHashMap;
-use seaworthy_model::{Cluster, DeploymentId, Estate, Pool};
+use seaworthy_model::{Cluster, DeploymentId, Estate, Platform, Pool};
 
 use crate::catalog::Owner;
 use crate::reader::{Fragment, StrayPool};
@@ -11,6 +11,7 @@ use crate::{aws, azure};
 pub(crate) fn estate(stated: Fragment, outcomes: &mut [Outcome]) -> Estate {
     let mut estate = stated.estate;
     let (mut keyed, mut pools, mut blocks) = (Vec::new(), Vec::new(), Vec::new());
+    let mut pod_networks = Vec::new();
     for outcome in outcomes {
         let fragment = std::mem::take(&mut outcome.fragment);
         estate.deployments.push(outcome.deployment.clone());
@@ -18,10 +19,25 @@ pub(crate) fn estate(stated: Fragment, outcomes: &mut [Outcome]) -> Estate {
         keyed.extend(fragment.clusters);
         pools.extend(fragment.pools);
         blocks.extend(fragment.blocks);
+        let environment = &outcome.deployment.environment;
+        pod_networks.extend(
+            fragment
+                .pod_networks
+                .into_iter()
+                .map(|(key, settings)| (key, environment.clone(), settings)),
+        );
     }
     for (network, block) in blocks {
         if let Some(network) = estate.networks.get_mut(&network) {
             network.ranges.known.push(block);
+        }
+    }
+    for (key, cluster) in &mut keyed {
+        let environment = cluster.subject.deployment.map(|id| &estate[id].environment);
+        let named = pod_networks.iter().filter(|(own, ..)| own == key);
+        let chosen = named.min_by_key(|(_, own, _)| Some(own) != environment);
+        if let (Platform::Eks(eks), Some((.., settings))) = (&mut cluster.platform, chosen) {
+            eks.pod_network = settings.clone();
         }
     }
     let mut clusters = attach_pools(&estate, keyed, pools);

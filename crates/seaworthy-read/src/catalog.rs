@@ -10,7 +10,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use seaworthy_model::DeploymentId;
-use seaworthy_terraform::{Backend, Text, Value};
+use seaworthy_terraform::{Backend, Text, Unknown, Value};
+
+/// The attribute of an export that may not exist.
+pub(crate) const UNCERTAIN: &str = "uncertain";
 
 /// Something that a deployment declares, or that `seaworthy.toml` says exists.
 #[derive(Clone, Debug)]
@@ -86,6 +89,12 @@ impl Hash for Export {
 }
 
 impl Export {
+    /// Stands for any number of subnets in a VPC, of which nothing else is known.
+    pub(crate) fn possible_subnet(vpc: Value, because: &Unknown) -> Self {
+        let attributes = Value::object([("vpc_id", vpc), (UNCERTAIN, because.clone().into())]);
+        Self { kind: Kind::AwsSubnet, key: String::new(), identity: String::new(), attributes }
+    }
+
     pub(crate) fn get(&self, name: &str) -> Option<Value> {
         self.attributes.as_map()?.get(name).cloned()
     }
@@ -99,6 +108,13 @@ impl Export {
                 match tags.find(&tag).ok()? {
                     Some(value) => value.to_text()?,
                     None => return tags.rest().is_none().then_some(false),
+                }
+            }
+            // The region usually comes from the surroundings, and is then taken to be the same.
+            None if condition.attribute == "region" => {
+                match self.get("region").filter(Value::is_known) {
+                    Some(region) => region.to_text()?,
+                    None => return Some(true),
                 }
             }
             None => self.get(&condition.attribute)?.to_text()?,
@@ -139,8 +155,11 @@ impl Catalog {
     /// Everything that meets the conditions; nothing when there is none, or no telling.
     fn search(&self, asker: &Owner, kind: Kind, conditions: &[Condition]) -> Option<Vec<Export>> {
         let verdict = |export: &Export| {
-            let verdicts: Vec<_> =
-                conditions.iter().map(|condition| export.meets(condition)).collect();
+            let verdicts: Vec<_> = conditions
+                .iter()
+                .map(|condition| export.meets(condition))
+                .chain(export.get(UNCERTAIN).map(|_| None))
+                .collect();
             if verdicts.contains(&Some(false)) {
                 Some(false)
             } else {
@@ -158,7 +177,16 @@ impl Catalog {
             condition.attribute == "vpc_id" && condition.any_of.iter().all(|id| !id.is_known())
         });
         let owners: Vec<_> = if in_one_vpc {
-            certain().map(|(owner, ..)| owner.deployment).collect()
+            let in_it = |export: &Export| {
+                conditions
+                    .iter()
+                    .any(|own| own.attribute == "vpc_id" && export.meets(own) == Some(true))
+            };
+            judged
+                .iter()
+                .filter(|(_, export, _)| in_it(export))
+                .map(|(owner, ..)| owner.deployment)
+                .collect()
         } else {
             vec![asker.choose(certain().map(|(owner, ..)| *owner))?.deployment]
         };

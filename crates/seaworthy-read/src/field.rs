@@ -5,9 +5,10 @@ use std::rc::Rc;
 
 use seaworthy_model::{Fact, Gap, Listing, Origin, Range, range};
 use seaworthy_source::Span;
-use seaworthy_terraform::{Cause, Kind, Map, Marks, Text, Value};
+use seaworthy_terraform::{Cause, Kind, Map, Marks, Text, Unknown, Value};
 
 use crate::embedded;
+use crate::placeholders::is_placeholder;
 use crate::site::Site;
 
 /// Far more nodes, pods or ports than anything has, and too few to overflow a sum.
@@ -236,7 +237,12 @@ impl<'a> Field<'a> {
                 Err(hole) => return Fact::unknown(self.site.gap(hole), origin),
             },
         };
-        let value = parsed.map_err(|why| self.site.malformed(origin.written, why));
+        let value = parsed.map_err(|why| {
+            match self.text().filter(|text| is_placeholder(text.spelling())) {
+                Some(text) => self.site.gap(&Unknown::new(text, Cause::Placeholder, None)),
+                None => self.site.malformed(origin.written, why),
+            }
+        });
         Fact { value, origin }
     }
 

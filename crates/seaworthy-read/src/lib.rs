@@ -24,6 +24,7 @@ mod rounds;
 mod site;
 mod stated;
 mod terraform;
+mod threads;
 mod unit;
 
 use std::path::PathBuf;

@@ -20,7 +20,7 @@ pub(crate) fn without_placeholders(node: &Node) -> Value {
     value.at(node.span)
 }
 
-fn is_placeholder(text: &str) -> bool {
+pub(crate) fn is_placeholder(text: &str) -> bool {
     let enclosed = [("<", ">"), ("__", "__"), ("%", "%")]
         .iter()
         .any(|(open, close)| text.len() > 2 && text.starts_with(open) && text.ends_with(close));

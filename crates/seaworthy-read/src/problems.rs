@@ -109,7 +109,11 @@ pub(crate) fn of_other_folders(loader: &Loader, survey: &Survey, told: &[Problem
                     let file = loader.sources().file(span.file());
                     CLUSTER_DECLARATIONS.iter().any(|sign| file.text().contains(sign))
                 }
-                Place::Path(_) => false,
+                Place::Path(path) => loader.sources().bytes(path).is_ok_and(|bytes| {
+                    CLUSTER_DECLARATIONS
+                        .iter()
+                        .any(|sign| String::from_utf8_lossy(&bytes).contains(sign))
+                }),
             };
             problems.push(Problem { fatal: hides_cluster, ..problem.clone() });
         }

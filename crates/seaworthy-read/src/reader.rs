@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use seaworthy_model::{
-    Cluster, DeploymentId, Estate, Fact, Gap, Id, Network, Pool, Range, Subject,
+    Cluster, DeploymentId, Estate, Fact, Gap, Id, Network, PodNetwork, Pool, Range, Subject,
 };
 use seaworthy_terraform::{Marks, Mode};
 
@@ -28,7 +28,9 @@ pub(crate) struct Fragment {
     /// Each with the key by which pools name it.
     pub(crate) clusters: Vec<(String, Cluster)>,
     pub(crate) pools: Vec<StrayPool>,
-    /// Further blocks of a VPC.
+    /// CNI settings for the cluster with that key, in another root.
+    pub(crate) pod_networks: Vec<(String, Fact<PodNetwork>)>,
+    /// Further ranges of a network.
     pub(crate) blocks: Vec<(Id<Network>, Fact<Range>)>,
     pub(crate) exports: Vec<Export>,
 }

@@ -55,9 +55,10 @@ pub(crate) fn run(
     };
     let mut outcomes: Vec<_> = units.par_iter().map(|unit| unit.read(&context)).collect();
 
-    // Other roots are evaluated only when one of these looked for something.
+    // Other roots are evaluated only when they may answer these, or add to them.
     let asking = || outcomes.iter().filter(|outcome| !outcome.inquiry.is_empty());
-    if asking().next().is_some() {
+    let has_questions = asking().next().is_some();
+    if has_questions || outcomes.iter().any(|outcome| !outcome.fragment.clusters.is_empty()) {
         context.wants_states |= asking().any(|outcome| outcome.inquiry.reads_state);
         let may_answer = |root: &Root| {
             root.traits.has(Traits::NETWORK)
@@ -65,8 +66,13 @@ pub(crate) fn run(
                 || root.may_hold_a_cluster()
                 || (context.wants_states && root.module.has_outputs())
         };
-        let siblings: Vec<_> =
-            others.into_iter().chain(survey.outside_roots(loader)).filter(may_answer).collect();
+        let siblings: Vec<_> = others
+            .into_iter()
+            .chain(survey.outside_roots(loader))
+            .filter(|root| {
+                root.traits.has(Traits::ADDS_TO_OTHERS) || (has_questions && may_answer(root))
+            })
+            .collect();
         add_roots(&mut units, &planner, &siblings);
         companions.join(loader, &mut units[outcomes.len()..]);
         let further: Vec<_> =

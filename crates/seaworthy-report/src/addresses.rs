@@ -3,11 +3,13 @@
 use seaworthy_model::addresses::{
     Layout, Moment, Networking, Obstacle, Purpose, Requirement, Sizing,
 };
-use seaworthy_model::range::{self, AKS_RESERVED};
-use seaworthy_model::{AksMode, Cloud, Range, listed};
+use seaworthy_model::{AksMode, Range, listed};
 use serde_json::json;
 
 use crate::{JSON_VERSION, pretty, text};
+
+/// A route table has room for no more.
+const KUBENET_NODES: u64 = 400;
 
 /// A question to `seaworthy addresses`, with its answer.
 #[derive(Debug)]
@@ -138,6 +140,9 @@ fn obstacle(answer: &Answer<'_>) -> Option<String> {
         format!(" beside {}", listed(answer.avoid))
     };
     Some(match too_large.or_else(|| answer.layout.as_ref()?.as_ref().err().copied())? {
+        Obstacle::Reserved(range) => {
+            format!("AKS refuses a network that overlaps {range}; give a --within that does not")
+        }
         Obstacle::TooLarge(purpose) => {
             format!("no {} of an allowed size is large enough", purpose.name())
         }
@@ -177,14 +182,11 @@ fn notes(answer: &Answer<'_>) -> Vec<String> {
         let too_large = answer.within.iter().all(|space| space.prefix_len() > prefix).then(|| format!("a /{prefix} does not fit in {}, and need not: ", listed(answer.within)));
         format!("{}the pod range can be any private /{prefix} that no subnet and no connected network uses", too_large.unwrap_or_default())
     });
-    let reserved = AKS_RESERVED.iter().filter(|reserved| {
-        answer.sizing.cloud() == Cloud::Azure
-            && answer.within.iter().any(|space| range::overlap(space, reserved))
+    let nodes: u64 = answer.sizing.pools.iter().map(|pool| pool.maximum).sum();
+    let is_kubenet =
+        matches!(answer.sizing.networking, Networking::Aks { mode: AksMode::Kubenet, .. });
+    let too_many = (is_kubenet && nodes > KUBENET_NODES).then(|| {
+        format!("kubenet serves at most {KUBENET_NODES} nodes, whatever the ranges; use Overlay")
     });
-    let reserved = reserved.map(|reserved| {
-        format!(
-            "AKS refuses a VNet that overlaps {reserved}, so leave that out of its address space"
-        )
-    });
-    outside.into_iter().chain(reserved).collect()
+    outside.into_iter().chain(too_many).collect()
 }

@@ -16,10 +16,20 @@ pub(crate) fn decode(bytes: Vec<u8>) -> Result<String, ReadError> {
     Ok(text)
 }
 
+/// A comment from an editor that does not write UTF-8 costs the file nothing, as in Terraform.
 fn utf8(bytes: Vec<u8>) -> Result<String, ReadError> {
-    String::from_utf8(bytes).map_err(|error| {
-        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        ReadError::NotUtf8 { line: valid.split(|byte| *byte == b'\n').count() }
+    String::from_utf8(bytes).or_else(|error| {
+        let text = String::from_utf8_lossy(error.as_bytes()).into_owned();
+        let outside_a_comment = |line: &str| {
+            let before = line.split_once(char::REPLACEMENT_CHARACTER).map(|(before, _)| before);
+            let commented = |before: &str| {
+                (before.contains('#') || before.contains("//"))
+                    && before.matches('"').count().is_multiple_of(2)
+            };
+            before.is_some_and(|before| !commented(before))
+        };
+        let line = text.lines().position(outside_a_comment);
+        line.map_or(Ok(text), |index| Err(ReadError::NotUtf8 { line: index + 1 }))
     })
 }
 
@@ -37,6 +47,7 @@ mod tests {
     #[test]
     fn other_bytes_are_refused_with_their_line() {
         assert_eq!(decode(b"a\nb\xe9".to_vec()), Err(ReadError::NotUtf8 { line: 2 }));
+        assert_eq!(decode(b"a # \xe9".to_vec()).unwrap(), "a # \u{fffd}");
         assert_eq!(decode(b"\0GITCRYPT\0".to_vec()), Err(ReadError::Binary));
     }
 }

@@ -16,7 +16,7 @@ pub use config::{
     VersionConstraint, is_configuration_file, is_variable_file, loads_automatically,
 };
 pub use eval::{
-    Argument, Evaluator, Instance, MissingModule, NoProviders, Predecessors, Providers,
+    Argument, Evaluator, Instance, MissingModule, Nested, NoProviders, Predecessors, Providers,
     RootSettings,
 };
 pub use functions::function_names;

@@ -196,15 +196,14 @@ pub(super) fn subnet_sets<'c, 'a>(
     sets.iter().map(|set| (set.clone(), confined(set))).collect()
 }
 
-/// Two environments of a root that give a cluster the same name are alternatives, not neighbours.
+/// Two deployments that give a cluster the same name are alternatives, not neighbours.
 /// So are a root and its plan, and any two EKS clusters of one name, which is unique in a region.
 pub(super) fn coexisting<'c, 'a>(
     estate: &Estate,
     claims: &[&'c Claim<'a>],
 ) -> Vec<Vec<&'c Claim<'a>>> {
     let alternatives = |first: &Cluster, second: &Cluster| {
-        let is_unique = first.subject.name != first.subject.address
-            && (first.eks().is_some() || first.subject.address == second.subject.address);
+        let is_unique = first.subject.name != first.subject.address;
         let (first, second) = (&first.subject, &second.subject);
         first.name == second.name
             && (first.deployment.zip(second.deployment))

@@ -61,6 +61,8 @@ pub struct Placed {
 /// Why there is no layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Obstacle {
+    /// The network overlaps this range, which AKS reserves.
+    Reserved(Range),
     /// The cloud allows no range that large.
     TooLarge(Purpose),
     NoFreeBlock {
@@ -114,6 +116,11 @@ impl Sizing {
     /// Puts the subnets into `within`, and the other ranges outside it, all clear of `avoid`.
     pub fn layout(&self, within: &[Range], avoid: &[Range]) -> Result<Layout, Obstacle> {
         let reserved: &[Range] = if self.cloud() == Cloud::Azure { &AKS_RESERVED } else { &[] };
+        if let Some(reserved) =
+            reserved.iter().find(|own| within.iter().any(|space| range::overlap(space, own)))
+        {
+            return Err(Obstacle::Reserved(*reserved));
+        }
         let mut taken = [avoid, reserved].concat();
         let mut placed = Vec::new();
         let mut requirements = self.requirements();

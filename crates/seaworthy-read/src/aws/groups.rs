@@ -30,7 +30,12 @@ pub(super) fn read(reader: &mut Reader<'_>) {
         reader.fragment.pools.push(StrayPool { cluster_key, doubt: cluster.gap(), pool });
     }
     for group in reader.managed("aws_autoscaling_group") {
-        let Some(cluster) = tagged_cluster(group) else { continue };
+        let untold = || {
+            Some(Text::hole(
+                tags(group).value()?.first_unknown().filter(|_| has_unknown_key(group))?.clone(),
+            ))
+        };
+        let Some(cluster) = tagged_cluster(group).or_else(untold) else { continue };
         let sizes =
             [group.get("desired_capacity").or(group.get("min_size")), group.get("max_size")];
         let name = group.get("name").or(group.get("name_prefix"));
@@ -118,9 +123,18 @@ fn template_type(reader: &Reader<'_>, group: &Resource<'_>) -> Result<Option<Fac
     Ok(template.and_then(|own| own.get("instance_type").if_set()).map(|named| named.string()))
 }
 
+fn tags<'a>(group: &Resource<'a>) -> Field<'a> {
+    group.get("tag").or(group.get("tags"))
+}
+
+fn has_unknown_key(group: &Resource<'_>) -> bool {
+    let tags = tags(group).items();
+    let may_be_it = |key: Text| !key.is_known() && CLUSTER_TAG.starts_with(key.known_prefix());
+    tags.more.is_some() || tags.known.iter().any(|tag| tag.get("key").text().is_some_and(may_be_it))
+}
+
 fn tagged_cluster(group: &Resource<'_>) -> Option<Text> {
-    let tags = group.get("tag").or(group.get("tags")).items().known;
-    tags.iter().find_map(|tag| {
+    tags(group).items().known.iter().find_map(|tag| {
         let key = tag.get("key").value().and_then(Value::to_text)?;
         key.known_prefix()
             .starts_with(CLUSTER_TAG)

@@ -7,6 +7,7 @@ mod groups;
 mod launch_template;
 mod network;
 mod pod_network;
+mod tags;
 
 pub(crate) use access::{ACCESS_TYPES, GRANT_TYPES, read as read_access};
 pub(crate) use cluster::{complete_service_range, pending_service_range};
@@ -22,6 +23,7 @@ pub(crate) const NETWORK_TYPES: &[&str] =
 
 /// What matters only beside a cluster.
 pub(crate) const OTHER_TYPES: &[&str] = &[
+    "aws_ec2_tag",
     "aws_eks_addon",
     "aws_launch_template",
     "aws_launch_configuration",
@@ -36,4 +38,5 @@ pub(crate) fn read(reader: &mut Reader<'_>) {
     network::read(reader);
     cluster::read(reader);
     groups::read(reader);
+    reader.fragment.pod_networks = pod_network::for_other_roots(reader);
 }

@@ -5,7 +5,8 @@ use seaworthy_model::{
 };
 use seaworthy_terraform::Value;
 
-use crate::catalog::{Export, Kind};
+use super::tags;
+use crate::catalog::{Export, Kind, UNCERTAIN};
 use crate::field::Field;
 use crate::reader::{Reader, printable};
 use crate::resource::Resource;
@@ -15,7 +16,7 @@ pub(super) const LENDS_TO_PODS: &str = "kubernetes.io/role/cni";
 pub(super) fn read(reader: &mut Reader<'_>) {
     for resource in reader.managed("aws_vpc") {
         let network = Network {
-            subject: reader.subject(resource, &tags(resource).get("Name")),
+            subject: reader.subject(resource, &tags::of(reader, resource).get("Name")),
             cloud: Some(Cloud::Aws),
             provenance: Provenance::Created,
             ranges: Vec::from_iter(resource.attribute("cidr_block").range()).into(),
@@ -36,7 +37,7 @@ pub(super) fn read(reader: &mut Reader<'_>) {
     }
     for resource in reader.managed("aws_vpc_peering_connection") {
         let peering = Peering {
-            subject: reader.subject(resource, &tags(resource).get("Name")),
+            subject: reader.subject(resource, &tags::of(reader, resource).get("Name")),
             cloud: Cloud::Aws,
             ends: ["vpc_id", "peer_vpc_id"].map(|end| reader.vpc(&resource.get(end))),
             whole_networks: Fact::new(true, resource.body.origin()),
@@ -50,9 +51,9 @@ fn add_subnet(reader: &mut Reader<'_>, resource: &Resource<'_>) {
     let range = resource.attribute("cidr_block").range().filter(|_| !ipv6_only);
     let zone = resource.get("availability_zone").or(resource.get("availability_zone_id"));
     let zone = if zone.is_set() { zone } else { resource.attribute("availability_zone") };
-    let lends = tags(resource).get(LENDS_TO_PODS);
+    let lends = tags::of(reader, resource).get(LENDS_TO_PODS);
     let subnet = Subnet {
-        subject: reader.subject(resource, &tags(resource).get("Name")),
+        subject: reader.subject(resource, &tags::of(reader, resource).get("Name")),
         provenance: Provenance::Created,
         network: reader.vpc(&resource.get("vpc_id")).value,
         ranges: Vec::from_iter(range).into(),
@@ -69,11 +70,6 @@ fn add_subnet(reader: &mut Reader<'_>, resource: &Resource<'_>) {
     reader.fragment.estate.subnets.insert(id, subnet);
 }
 
-/// With the provider's default tags.
-fn tags<'a>(resource: &Resource<'a>) -> Field<'a> {
-    resource.attribute("tags_all").or(resource.get("tags"))
-}
-
 fn export<T>(
     reader: &mut Reader<'_>,
     kind: Kind,
@@ -81,19 +77,16 @@ fn export<T>(
     names: &[&str],
 ) -> Id<T> {
     let identity = identity(&resource.attribute("id"));
-    let fields = names.iter().chain(&["id"]).map(|name| (*name, resource.attribute(name)));
+    let fields =
+        names.iter().chain(&["id", "region"]).map(|name| (*name, resource.attribute(name)));
     let attributes = fields
-        .chain([("tags", tags(resource))])
+        .chain([("tags", tags::of(reader, resource))])
         .filter_map(|(name, field)| Some((name, field.value()?.clone())));
     let id = Id::of(&identity);
-    if resource.uncertainty.is_none() {
-        reader.fragment.exports.push(Export {
-            kind,
-            key: String::new(),
-            identity,
-            attributes: Value::object(attributes),
-        });
-    }
+    let attributes = Value::object(
+        attributes.chain(resource.uncertainty.as_ref().map(|_| (UNCERTAIN, true.into()))),
+    );
+    reader.fragment.exports.push(Export { kind, key: String::new(), identity, attributes });
     id
 }
 

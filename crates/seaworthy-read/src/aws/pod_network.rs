@@ -5,7 +5,7 @@ use seaworthy_model::{Fact, Gap, Id, PodNetwork, Subnet, VpcCni};
 use seaworthy_terraform::Text;
 
 use crate::field::Field;
-use crate::reader::Reader;
+use crate::reader::{Reader, printable};
 use crate::resource::Resource;
 
 const OTHER_PLUGINS: [&str; 5] = ["cilium", "calico", "tigera", "weave", "flannel"];
@@ -30,23 +30,17 @@ pub(super) fn read(reader: &Reader<'_>, cluster: &Resource<'_>) -> Fact<PodNetwo
             .find(|patch| mentions(patch.block("metadata").get("name"), &["aws-node"]))
     };
     let scripted = || {
-        reader
-            .managed("null_resource")
-            .chain(reader.managed("terraform_data"))
-            .find(|script| script.address.contains("cni") || script.address.contains("aws_node"))
+        reader.managed("null_resource").chain(reader.managed("terraform_data")).find(|script| {
+            // Provisioners are not evaluated, so their file's text is all there is to go by.
+            let file = reader.site.sources.file(script.body.origin().written.file());
+            script.address.contains("cni") || file.text().contains("aws-node")
+        })
     };
     if let Some(resource) = replaced.or_else(patched).or_else(scripted) {
         return unfollowed(format!("{} may change how pods get addresses", resource.address));
     }
     match addon(reader, cluster) {
-        Some(addon) => {
-            let values = addon.get("configuration_values");
-            let settings =
-                values.clone().if_set().map_or(Ok(PodNetwork::VpcCni(VpcCni::default())), |set| {
-                    settings(&set.decoded().get("env"))
-                });
-            Fact { value: addon.uncertainty.clone().map_or(settings, Err), origin: values.origin() }
-        }
+        Some(addon) => of_addon(addon),
         None => match cluster.get("bootstrap_self_managed_addons").flag_or(true) {
             Ok(false) => unfollowed("the cluster is created without the VPC CNI".into()),
             known => cluster
@@ -94,4 +88,24 @@ fn addon<'a>(reader: &Reader<'a>, cluster: &Resource<'_>) -> Option<&'a Resource
         may_equal(addon.get("addon_name"), Some("vpc-cni".into()))
             && may_equal(addon.get("cluster_name"), cluster.get("name").text())
     })
+}
+
+fn of_addon(addon: &Resource<'_>) -> Fact<PodNetwork> {
+    let values = addon.get("configuration_values");
+    let settings =
+        values.clone().if_set().map_or(Ok(PodNetwork::VpcCni(VpcCni::default())), |set| {
+            settings(&set.decoded().get("env"))
+        });
+    Fact { value: addon.uncertainty.clone().map_or(settings, Err), origin: values.origin() }
+}
+
+/// The settings of add-ons in a root without a cluster, each with the name of the one it is for.
+pub(super) fn for_other_roots(reader: &Reader<'_>) -> Vec<(String, Fact<PodNetwork>)> {
+    let addons = reader
+        .managed("aws_eks_addon")
+        .filter(|addon| printable(&addon.get("addon_name")) == Some("vpc-cni"));
+    let named = addons.filter_map(|addon| {
+        Some((addon.get("cluster_name").text()?.spelling().to_owned(), of_addon(addon)))
+    });
+    if reader.fragment.clusters.is_empty() { named.collect() } else { Vec::new() }
 }

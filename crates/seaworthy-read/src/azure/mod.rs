@@ -25,10 +25,13 @@ pub(crate) const NETWORK_TYPES: &[&str] = &[
     "azurerm_subnet",
     "azurerm_virtual_network_peering",
     "azurerm_public_ip_prefix",
+    AZAPI_UPDATE,
 ];
 
 /// Its `type` argument says what it is, so it may be a cluster or a network.
 pub(crate) const AZAPI: &str = "azapi_resource";
+
+const AZAPI_UPDATE: &str = "azapi_update_resource";
 
 pub(crate) fn read(reader: &mut Reader<'_>) {
     existing::read(reader);

@@ -4,7 +4,7 @@ use seaworthy_model::{
     Cloud, Fact, Gap, Id, Listing, Need, Network, Peering, Provenance, Range, Subject, Subnet,
 };
 
-use super::{ResourceId, azapi};
+use super::{AZAPI_UPDATE, ResourceId, azapi};
 use crate::field::Field;
 use crate::reader::{Reader, printable};
 use crate::resource::Resource;
@@ -63,6 +63,20 @@ pub(super) fn read(reader: &mut Reader<'_>) {
     }
     for subnet in subnets {
         add_subnet(reader, subnet);
+    }
+    for update in reader.managed(AZAPI_UPDATE) {
+        let properties = update.get("body").decoded().get_any_case("properties");
+        let added = properties.get_any_case("addressSpace").get_any_case("addressPrefixes");
+        if printable(&update.get("type"))
+            .is_some_and(|kind| kind.to_lowercase().contains("/virtualnetworks@"))
+            && added.is_set()
+        {
+            let network = reader.azure_network(&update.attribute("id")).value.ok();
+            let Listing { known, more } = added.ranges();
+            let ranges =
+                known.into_iter().chain(more.map(|gap| Fact::unknown(gap, added.origin())));
+            reader.fragment.blocks.extend(ranges.filter_map(|range| Some((network?, range))));
+        }
     }
     for resource in reader.managed("azurerm_public_ip_prefix") {
         let length = resource.get("prefix_length");

@@ -15,7 +15,7 @@ use seaworthy_terraform::{
 
 use super::stages::Stages;
 use super::variable_files::{self, Candidate};
-use super::{Root, Survey, Traits};
+use super::{Root, Survey, Traits, layers};
 use crate::Request;
 use crate::config;
 
@@ -141,8 +141,7 @@ impl<'a> Planner<'a> {
         {
             return None;
         }
-        let named_after =
-            files.iter().rev().find_map(|file| variable_files::name_of(file, root.folder()));
+        let named_after = files.iter().rev().find_map(|file| layers::name_of(file, root.folder()));
         let name = self.request.environment.clone().or(named_after);
         Some(Sketch { name, files: self.survey.named_variable_files.clone(), ..Sketch::default() })
     }
@@ -195,14 +194,25 @@ impl<'a> Planner<'a> {
     fn found(&self, root: &Root) -> Vec<Sketch<'a>> {
         let candidates = self.candidates.get(root.folder()).into_iter().flatten();
         let probe = LazyCell::new(|| self.probe(root, RootSettings::default()));
-        let files = candidates.filter_map(|Candidate { path, pointed }| {
-            let file = self.loader.variable_file(path);
-            // One that lies in the root is the root's even with a wrong value, which is reported.
-            let own = *pointed && path.starts_with(root.folder());
-            (variable_files::fits(&file, &root.module, *pointed) && (own || probe.suits(&file)))
-                .then_some(file)
+        let read =
+            candidates.map(|candidate| (candidate, self.loader.variable_file(&candidate.path)));
+        let (mut files, doubtful): (Vec<_>, Vec<_>) = read.partition(|(candidate, file)| {
+            variable_files::fits(file, &root.module, candidate.pointed)
+                && (candidate.pointed || probe.suits(file))
         });
-        let environments = variable_files::environments(files.collect(), root.folder());
+        // A broken file cannot show whose it is. Left out, it would take its environment with it.
+        let broken = doubtful.into_iter().filter(|(candidate, file)| {
+            let is_broken =
+                file.problem().is_some() || variable_files::fits(file, &root.module, false);
+            let in_company =
+                files.iter().any(|(own, _)| variable_files::are_alike(&own.path, &candidate.path));
+            is_broken
+                && !variable_files::is_backend(file)
+                && (in_company || (candidate.alone && file.problem().is_some()))
+        });
+        files.extend(broken.collect::<Vec<_>>());
+        let files = files.into_iter().map(|(_, file)| file).collect();
+        let environments = layers::environments(self.loader.sources(), files, root.folder());
         let sketches = environments.into_iter().map(|(name, files)| Sketch {
             name,
             files: files.iter().map(|file| file.path().to_owned()).collect(),

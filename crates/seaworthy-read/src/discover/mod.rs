@@ -1,6 +1,7 @@
 //! Finds what there is to check: roots, their environments, and files that describe clusters.
 
 mod environments;
+mod layers;
 mod roots;
 mod stages;
 mod survey;

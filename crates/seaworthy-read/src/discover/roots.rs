@@ -1,14 +1,16 @@
 //! Tells roots from modules, and what each root may be worth evaluating for.
 
+use std::collections::BTreeSet;
+use std::ops::Bound::{Included, Unbounded};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use seaworthy_terraform::{Loader, Mode, Module, ModuleSource};
 
 use crate::access::is_grant_type;
-use crate::terraform::{is_cluster_type, is_network_type};
+use crate::terraform::{is_cluster_type, is_network_type, is_read};
 
 /// A root, with what is written in it and in the local modules that it calls.
 #[derive(Clone, Debug)]
@@ -30,6 +32,8 @@ impl Traits {
     pub(crate) const WORKSPACE: Self = Self(8);
     pub(crate) const READS_STATE: Self = Self(16);
     pub(crate) const GRANTS: Self = Self(32);
+    /// It may add to a network or a cluster that another root declares.
+    pub(crate) const ADDS_TO_OTHERS: Self = Self(64);
 
     pub(crate) fn has(self, other: Self) -> bool {
         self.0 & other.0 != 0
@@ -45,8 +49,14 @@ impl Root {
         let mut traits = Traits::default();
         let mut seen = FxHashSet::from_iter([module.folder().to_owned()]);
         let mut pending = vec![Arc::clone(&module)];
+        let (mut declares_read, mut owns_network, mut looks_up) = (false, false, false);
         while let Some(own) = pending.pop() {
             for (mode, kind) in own.resource_types() {
+                declares_read |= mode == Mode::Managed && is_read(kind);
+                owns_network |=
+                    mode == Mode::Managed && matches!(kind, "azurerm_virtual_network" | "aws_vpc");
+                looks_up |= kind.contains("peering")
+                    || (mode == Mode::Data && (is_read(kind) || kind.contains("subnet")));
                 traits.add(Traits::CLUSTER, mode == Mode::Managed && is_cluster_type(kind));
                 traits.add(Traits::NETWORK, mode == Mode::Managed && is_network_type(kind));
                 traits.add(Traits::GRANTS, mode == Mode::Managed && is_grant_type(kind));
@@ -69,6 +79,8 @@ impl Root {
                 pending.extend(called);
             }
         }
+        let reaches_out = looks_up || !owns_network || traits.has(Traits::READS_STATE);
+        traits.add(Traits::ADDS_TO_OTHERS, declares_read && reaches_out);
         Self { module, checked, traits }
     }
 
@@ -76,20 +88,69 @@ impl Root {
         self.module.folder()
     }
 
+    /// It is kept as a module, for a caller that is elsewhere, so its defaults prove nothing.
+    pub(super) fn is_uncalled_module(
+        &self,
+        named: &[PathBuf],
+        variable_files: &BTreeSet<PathBuf>,
+    ) -> bool {
+        let folder = self.folder();
+        let below = named
+            .iter()
+            .filter_map(|path| folder.strip_prefix(path).ok())
+            .min_by_key(|rest| rest.components().count());
+        let in_modules =
+            below.and_then(Path::parent).is_some_and(|above| above.ends_with("modules"));
+        in_modules
+            && self.module.backend().is_none()
+            && !variable_files.iter().any(|file| file.starts_with(folder))
+    }
+
     pub(crate) fn may_hold_a_cluster(&self) -> bool {
         self.traits.has(Traits::CLUSTER) || self.traits.has(Traits::OPAQUE_CALL)
     }
 }
 
-/// The folders that no other one calls. One that has a backend is a root whoever calls it.
-pub(super) fn find(loader: &Loader, folders: &[&PathBuf], checked: bool) -> Vec<Root> {
+/// The folders that no other one calls or links to. One that is called is a root all the same
+/// when it has a backend, or when it has variable files and only its own examples call it.
+pub(super) fn find(
+    loader: &Loader,
+    folders: &[&PathBuf],
+    variable_files: &BTreeSet<PathBuf>,
+    checked: bool,
+) -> Vec<Root> {
     let modules: Vec<_> = folders.par_iter().map(|folder| loader.module(folder)).collect();
-    let called: FxHashSet<_> = modules
-        .iter()
-        .flat_map(|module| module.called_folders().filter(|folder| folder != module.folder()))
-        .collect();
-    let roots = modules
-        .into_iter()
-        .filter(|module| !called.contains(module.folder()) || module.backend().is_some());
-    roots.map(|module| Root::of(loader, module, checked)).collect()
+    let mut users: FxHashMap<PathBuf, Vec<&Path>> = FxHashMap::default();
+    for module in &modules {
+        for used in module.called_folders().chain(module.linked_folders().iter().cloned()) {
+            users.entry(real(&used)).or_default().push(module.folder());
+        }
+    }
+    let has_variable_files = |folder: &Path| {
+        let inside = variable_files
+            .range::<Path, _>((Included(folder), Unbounded))
+            .take_while(|file| file.starts_with(folder));
+        inside.into_iter().any(|file| {
+            file.ancestors().find(|above| folders.iter().any(|own| own == above)) == Some(folder)
+        })
+    };
+    let is_root = |module: &Module| {
+        let folder = module.folder();
+        let callers = if users.is_empty() { None } else { users.get(&real(folder)) };
+        let callers: Vec<_> =
+            callers.into_iter().flatten().filter(|caller| **caller != folder).collect();
+        callers.is_empty()
+            || (module.backend().is_some()
+                && !callers
+                    .iter()
+                    .any(|caller| loader.module(caller).linked_folders().contains(&real(folder))))
+            || (callers.iter().all(|caller| caller.starts_with(folder))
+                && has_variable_files(folder))
+    };
+    let roots = modules.iter().filter(|module| is_root(module));
+    roots.map(|module| Root::of(loader, Arc::clone(module), checked)).collect()
+}
+
+fn real(folder: &Path) -> PathBuf {
+    folder.canonicalize().unwrap_or_else(|_| folder.to_owned())
 }

@@ -8,13 +8,13 @@ use rayon::prelude::*;
 use seaworthy_source::{Problem, SourceFile, Sources};
 use seaworthy_terraform::{Loader, is_configuration_file, is_variable_file};
 
-use super::roots::{self, Root};
+use super::roots::{self, Root, Traits};
 use super::walk::{Listed, Walker};
-use crate::Request;
 use crate::config::{self, Config};
 use crate::documents::{self, Document};
 use crate::manifests::looks_like_manifests;
 use crate::plan;
+use crate::{Request, threads};
 
 #[derive(Default)]
 pub(crate) struct Survey {
@@ -69,7 +69,13 @@ impl Survey {
         }
         survey.check_named_variable_files(loader);
         survey.look_around(loader, &paths, &repositories, &listed);
-        survey.take_in(loader, listed);
+        threads::start(
+            listed.terraform_folders.len()
+                + listed.documents.len()
+                + listed.variable_files.len()
+                + survey.outside.len(),
+        );
+        survey.take_in(loader, &paths, listed);
         survey
     }
 
@@ -80,7 +86,12 @@ impl Survey {
             .iter()
             .flat_map(|folder| loader.module(folder).called_folders().collect::<Vec<_>>())
             .collect();
-        roots::find(loader, &self.outside.difference(&called).collect::<Vec<_>>(), false)
+        roots::find(
+            loader,
+            &self.outside.difference(&called).collect::<Vec<_>>(),
+            &self.variable_files,
+            false,
+        )
     }
 
     fn add_named_file(&mut self, loader: &Loader, path: &Path, listed: &mut Listed) {
@@ -181,11 +192,24 @@ impl Survey {
         self.variable_files = around.variable_files;
     }
 
-    fn take_in(&mut self, loader: &Loader, listed: Listed) {
+    fn take_in(&mut self, loader: &Loader, named: &[PathBuf], listed: Listed) {
         let Listed { terraform_folders, variable_files, documents, configs, problems } = listed;
-        self.roots.extend(roots::find(loader, &terraform_folders.iter().collect::<Vec<_>>(), true));
-        self.inside = terraform_folders;
         self.variable_files.extend(variable_files);
+        for root in roots::find(
+            loader,
+            &terraform_folders.iter().collect::<Vec<_>>(),
+            &self.variable_files,
+            true,
+        ) {
+            if !root.is_uncalled_module(named, &self.variable_files) {
+                self.roots.push(root);
+            } else if root.traits.has(Traits::CLUSTER) {
+                let why =
+                    "is a module that nothing here calls; name it to check it with its defaults";
+                self.problems.push(Problem::with_path(root.folder(), why));
+            }
+        }
+        self.inside = terraform_folders;
         self.problems.extend(problems);
         let in_use = self.config.file.as_ref().map(|file| file.path());
         let unused = configs.iter().filter(|path| {

@@ -98,6 +98,10 @@ pub(crate) fn to_json(value: &Value) -> Json {
         }
         Kind::String(text) => match text.known() {
             Ok(known) => known.into(),
+            Err(hole) if let Some(plain) = text.base64_of() => {
+                let cause = plain.first_hole().unwrap_or(hole).reason().cause.to_string();
+                json!({ "$unknown": cause, "$base64_of": plain.to_string() })
+            }
             Err(hole) if text.as_hole().is_some() => unknown(hole),
             Err(hole) => {
                 json!({ "$unknown": hole.reason().cause.to_string(), "$partly": text.to_string() })

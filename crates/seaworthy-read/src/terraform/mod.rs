@@ -5,6 +5,7 @@ mod missing;
 mod provider_versions;
 pub(crate) mod providers;
 mod supplement;
+mod unseen;
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -87,7 +88,8 @@ pub(crate) fn read(
         .extend(unit.plan.iter().flat_map(|plan| supplement::resources(plan, &evaluator, site)));
     let mut reader = Reader::new(site, unit.id, &providers.directory, &resources);
     read_resources(&mut reader);
-    let fragment = reader.fragment;
+    let mut fragment = reader.fragment;
+    unseen::allow_for(site, &evaluator, &mut fragment);
 
     let mut details =
         (context.wants_details && unit.deployment.checked).then(|| dump::root(&evaluator, unit.id));

@@ -36,7 +36,7 @@ pub(super) fn snippets(
     snippets.collect()
 }
 
-/// The renderer gets only the lines that it will show, redacted, and empty ones for the rest.
+/// The renderer gets only the lines with a label, redacted: any other might hold a secret.
 /// A label that runs over several lines is cut to its first.
 fn snippet(file: &SourceFile, labels: &[Marked<'_>]) -> Snippet<'static, Annotation<'static>> {
     let line_of = |label: &Label| file.position(label.span.range().start).line;
@@ -45,7 +45,7 @@ fn snippet(file: &SourceFile, labels: &[Marked<'_>]) -> Snippet<'static, Annotat
     let (mut text, mut annotations) = (String::new(), Vec::new());
     for number in first..=last {
         let between = marked.contains(&(number - 1)) && marked.contains(&(number + 1));
-        if marked.contains(&number) || between {
+        if marked.contains(&number) {
             let line = Redacted::of(file, file.line(number));
             for (label, kind) in labels.iter().filter(|(label, _)| line_of(label) == number) {
                 let [start, end] = [label.span.range().start, label.span.range().end]
@@ -53,6 +53,8 @@ fn snippet(file: &SourceFile, labels: &[Marked<'_>]) -> Snippet<'static, Annotat
                 annotations.push(kind.span(start..end).label(printable(&label.text)));
             }
             text.push_str(&line.text);
+        } else if between {
+            text.push_str("...");
         }
         text.push('\n');
     }

@@ -17,7 +17,9 @@ impl Redacted {
     /// Hides the values of sensitive variables, and whatever is written like a secret.
     pub(super) fn of(file: &SourceFile, line: Range<usize>) -> Self {
         let written = &file.text()[line.clone()];
-        let guessed = assigned_secrets(written).chain(credentials_in_urls(written));
+        let guessed = assigned_secrets(written)
+            .chain(credentials_in_urls(written))
+            .chain(marked_sensitive(written));
         let mut secrets = file.secrets();
         // A guess may run to the end of the line, which in a plan is the whole file.
         let guessed = guessed.map(|own| line.start + own.start..line.start + own.end);
@@ -79,6 +81,11 @@ fn assigned_secrets(line: &str) -> impl Iterator<Item = Range<usize>> {
             .filter(simple);
         Some(start..quoted.map_or(line.len(), |inside| start + inside.len() + 2))
     })
+}
+
+fn marked_sensitive(line: &str) -> Option<Range<usize>> {
+    let calls = line.match_indices("sensitive(\"").filter(|(at, _)| !line[..*at].ends_with("non"));
+    calls.map(|(at, call)| at + call.len() - 1..line.len()).next()
 }
 
 fn credentials_in_urls(line: &str) -> impl Iterator<Item = Range<usize>> {

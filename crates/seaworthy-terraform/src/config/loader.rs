@@ -66,7 +66,19 @@ impl Loader {
                     (path, Problem::with_path(path, format!("cannot be read: {error}")))
                 }))
             });
-            Arc::new(self.assemble(folder, files))
+            let links = listed.iter().filter(|path| path.is_symlink());
+            let targets =
+                links.filter_map(|link| Some(link.canonicalize().ok()?.parent()?.to_owned()));
+            let mut module = self.assemble(folder, files);
+            // Roots often borrow a file or two of one another. A folder is shared code only
+            // when all of it is linked to.
+            let targets: Vec<_> = targets.collect();
+            let wholly = |target: &&PathBuf| {
+                targets.iter().filter(|other| other == target).count()
+                    >= self.configuration_files(target).len()
+            };
+            module.linked_folders = targets.iter().filter(wholly).cloned().collect();
+            Arc::new(module)
         })
     }
 
@@ -131,8 +143,11 @@ impl Loader {
                 Err((path, problem)) => (path.as_path(), (Body::default(), Some(problem.clone()))),
             };
             if let Some(problem) = problem {
-                let path = self.sources.display(path);
-                module.incomplete.get_or_insert(Cause::UnreadableFile { path });
+                let cause = Cause::UnreadableFile { path: self.sources.display(path) };
+                if overrides::is_override_file(path) {
+                    module.unreliable = Some(cause.clone());
+                }
+                module.incomplete.get_or_insert(cause);
                 module.problems.push(problem.fatal());
             }
             if overrides::is_override_file(path) { &mut changes } else { &mut blocks }

@@ -16,6 +16,9 @@ pub(crate) type Table<K, V> = IndexMap<K, V, FxBuildHasher>;
 pub struct Module {
     pub(crate) folder: PathBuf,
     pub(crate) files: usize,
+    pub(crate) linked_folders: Vec<PathBuf>,
+    /// Set when an override file cannot be read, and so may change anything.
+    pub(crate) unreliable: Option<Cause>,
     pub(crate) variables: Table<Name, Variable>,
     pub(crate) locals: Table<Name, Arc<Attribute>>,
     pub(crate) outputs: Table<Name, Arc<Block>>,
@@ -90,6 +93,11 @@ impl Module {
     /// Files that could not be read, and blocks that are declared wrongly.
     pub fn problems(&self) -> &[Problem] {
         &self.problems
+    }
+
+    /// The real folders of those of its files that are links.
+    pub fn linked_folders(&self) -> &[PathBuf] {
+        &self.linked_folders
     }
 
     pub fn mentions_workspace(&self) -> bool {

@@ -47,6 +47,19 @@ impl VariableFile {
         self.entries.as_ref().err()
     }
 
+    /// Whether each of two files sets something that the other does not, and they agree on the rest.
+    pub fn complements(&self, other: &Self, sources: &Sources) -> bool {
+        let written = |entry: &Attribute| {
+            let span = entry.value.span;
+            sources.file(span.file()).text().get(span.range()).map(str::to_owned)
+        };
+        let (Ok(own), Ok(theirs)) = (&self.entries, &other.entries) else { return false };
+        let pairs = own.iter().filter_map(|a| Some((a, theirs.iter().find(|b| b.name == a.name)?)));
+        let pairs: Vec<_> = pairs.collect();
+        pairs.len() < own.len().min(theirs.len())
+            && pairs.iter().all(|(a, b)| written(a) == written(b))
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.entries.iter().flatten().map(|entry| &*entry.name)
     }

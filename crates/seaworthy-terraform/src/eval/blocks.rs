@@ -8,7 +8,7 @@ use seaworthy_source::Span;
 use super::comprehension::Iteration;
 use super::memo::{Role, Slot};
 use super::scope::Scope;
-use super::{Context, Evaluator, Instance, Outcome};
+use super::{Context, Evaluator, Instance, Nested, Outcome};
 use crate::config::Declaration;
 use crate::syntax::{Block, Expression, Name, is_identifier};
 use crate::value::Objects;
@@ -193,13 +193,17 @@ impl Evaluator {
                 && value.as_list().map(List::items).is_some_and(<[Value]>::is_empty)
         };
         if let Some(value) = configured.filter(|value| !value.is_null() && !no_blocks(value)) {
-            return value;
+            let is_set = value.as_list().is_some()
+                && self.providers.is_set(&Instance::new(self, Rc::clone(owner)), name);
+            return value.marked(if is_set { Marks::UNORDERED } else { Marks::NONE });
         }
         let slot = Slot(owner.index, Role::Attribute, name.into());
         self.memoised(slot, owner.block.header, || {
             let instance = Instance::new(self, Rc::clone(owner));
             let provided = match &owner.within {
-                Some((parent, kind)) => self.provided_in_block(*parent, kind, name),
+                Some((parent, kind)) => {
+                    self.provided_in_block(*parent, &Nested { kind, block: &instance }, name)
+                }
                 None => {
                     owner.resource.as_ref().and_then(|_| self.providers.attribute(&instance, name))
                 }
@@ -213,10 +217,10 @@ impl Evaluator {
         })
     }
 
-    fn provided_in_block(&self, parent: usize, kind: &str, name: &str) -> Option<Value> {
+    fn provided_in_block(&self, parent: usize, block: &Nested<'_>, name: &str) -> Option<Value> {
         let Object::Block(parent) = self.object(parent) else { return None };
         let resource = parent.resource.is_some().then(|| Instance::new(self, parent))?;
-        self.providers.block_attribute(&resource, kind, name)
+        self.providers.block_attribute(&resource, block, name)
     }
 
     /// A value with every handle in it replaced by the map of what is configured there.

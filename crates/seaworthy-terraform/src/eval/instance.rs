@@ -19,6 +19,12 @@ pub struct Instance<'a> {
     inner: Rc<BlockInstance>,
 }
 
+/// A block within a resource.
+pub struct Nested<'a> {
+    pub kind: &'a str,
+    pub block: &'a Instance<'a>,
+}
+
 /// What a block's configuration sets under one name.
 #[derive(Clone, Debug)]
 pub struct Argument {

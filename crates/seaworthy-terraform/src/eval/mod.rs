@@ -27,7 +27,7 @@ use std::sync::Arc;
 pub use calls::MissingModule;
 pub(crate) use error::{Error, MAX_VALUE_BYTES, Outcome};
 use indexmap::IndexSet;
-pub use instance::{Argument, Instance};
+pub use instance::{Argument, Instance, Nested};
 pub use order::Predecessors;
 use rustc_hash::FxBuildHasher;
 pub(crate) use scope::Context;
@@ -48,8 +48,13 @@ pub trait Providers {
     fn attribute(&self, resource: &Instance<'_>, name: &str) -> Option<Value>;
 
     /// The same in a block that lies directly in a resource.
-    fn block_attribute(&self, _: &Instance<'_>, _block: &str, _name: &str) -> Option<Value> {
+    fn block_attribute(&self, _: &Instance<'_>, _block: &Nested<'_>, _name: &str) -> Option<Value> {
         None
+    }
+
+    /// Whether the blocks of a kind are a set, and so not in the order that they are written in.
+    fn is_set(&self, _: &Instance<'_>, _block: &str) -> bool {
+        false
     }
 
     /// A better value for an argument of the block at `owner` than the one that was evaluated.

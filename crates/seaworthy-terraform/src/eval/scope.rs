@@ -24,7 +24,9 @@ pub(super) struct Caller {
 
 impl Scope {
     pub(super) fn root(module: Arc<Module>) -> Self {
-        Self { index: 0, module, address: String::new(), caller: None, uncertainty: None }
+        let uncertainty =
+            module.unreliable.clone().map(|cause| Unknown::new("override", cause, None));
+        Self { index: 0, module, address: String::new(), caller: None, uncertainty }
     }
 
     pub(super) fn qualify(&self, name: &str) -> String {

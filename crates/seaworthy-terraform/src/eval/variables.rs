@@ -20,14 +20,16 @@ impl Evaluator {
         }
     }
 
-    /// Whether every value in a file has the type of the root's variable of that name.
+    /// Whether most values in a file have the type of the root's variable of that name.
     pub fn suits(&self, file: &VariableFile) -> bool {
-        file.entries.iter().flatten().all(|entry| {
+        let verdicts = file.entries.iter().flatten().filter_map(|entry| {
             let variable = self.root.module.variables.get(&entry.name);
             let of = variable.and_then(|variable| self.declared_type(variable).ok());
             let value = self.evaluate(&entry.value, &Context::sealed(&self.root)).ok();
-            of.zip(value).is_none_or(|(of, value)| self.converter().convert(&value, &of).is_ok())
-        })
+            of.zip(value).map(|(of, value)| self.converter().convert(&value, &of).is_ok())
+        });
+        let (right, wrong): (Vec<_>, Vec<_>) = verdicts.partition(|suits| *suits);
+        right.len() >= wrong.len()
     }
 
     /// Whether the root's variable is set to that value; nothing when it is not set, or unknown.
@@ -56,7 +58,15 @@ impl Evaluator {
                 None => self.settings.assignments.values.get(name).and_then(Assigned::span),
             };
             let default = variable.block.body.attribute("default").map(|default| default.span);
-            given.into_iter().chain(default).for_each(|span| self.mark_secret(span));
+            let files = self.settings.assignments.files().iter().filter(|_| scope.caller.is_none());
+            let entries = files.flat_map(|file| file.entries.iter().flatten());
+            let overridden =
+                entries.filter(|entry| entry.name == *name).map(|entry| entry.value.span);
+            given
+                .into_iter()
+                .chain(default)
+                .chain(overridden)
+                .for_each(|span| self.mark_secret(span));
         }
     }
 

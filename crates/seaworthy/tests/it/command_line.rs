@@ -116,3 +116,17 @@ fn the_stanza_settles_what_it_is_printed_for() {
     );
     assert!(!undecided(project.run(&["check", "--verbose"])), "{stanza}");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_folder_that_is_linked_into_roots_is_no_root_itself() {
+    let project = Project::from_base("small");
+    for stage in ["dev", "prod"] {
+        project.write(&format!("envs/{stage}/terraform.tfvars"), "nodes = 2");
+        let link = project.path().join(format!("envs/{stage}/main.tf"));
+        std::os::unix::fs::symlink("../../infra/main.tf", link).unwrap();
+    }
+    let report = project.run(&["check", "--format", "json"]).json();
+    let roots: Vec<_> = crate::case::items(&report["clusters"]).map(|own| &own["root"]).collect();
+    assert_eq!(roots, ["envs/dev", "envs/prod"]);
+}

@@ -48,6 +48,7 @@ pub(super) fn attribute(providers: &Offline, resource: &Instance<'_>, name: &str
         (Mode::Data, "vpc" | "subnet" | "subnets" | "subnet_ids", _) => {
             aws_lookups::attribute(providers, resource, name)
         }
+        (Mode::Managed, "subnet" | "vpc", "region") => Some(region(resource)),
         (Mode::Managed, _, "tags_all") => {
             Some(with_default_tags(resource, resource.argument("tags").as_ref()))
         }
@@ -75,7 +76,7 @@ pub(super) fn attribute(providers: &Offline, resource: &Instance<'_>, name: &str
     }
 }
 
-fn region(resource: &Instance<'_>) -> Value {
+pub(super) fn region(resource: &Instance<'_>) -> Value {
     let set = resource.argument("region").or_else(|| provider_setting(resource, "region"));
     set.unwrap_or_else(|| ambient(resource, "region"))
 }

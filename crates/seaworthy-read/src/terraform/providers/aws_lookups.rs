@@ -3,7 +3,7 @@
 use seaworthy_model::Need;
 use seaworthy_terraform::{Cause, Instance, Marks, Text, Type, Unknown, Value};
 
-use super::{Offline, blocks, known_arguments, setting};
+use super::{Offline, aws, blocks, known_arguments, setting};
 use crate::catalog::{Condition, Kind};
 
 const ARGUMENTS: [&str; 5] =
@@ -96,6 +96,8 @@ fn conditions(resource: &Instance<'_>, kind: Kind) -> Result<Vec<Condition>, Uns
     {
         return Err(None);
     }
+    let region = aws::region(resource);
+    conditions.extend(region.is_known().then(|| condition("region".into(), &region)).transpose()?);
     Ok(conditions)
 }
 

@@ -2,7 +2,7 @@
 
 use seaworthy_model::Need;
 use seaworthy_terraform::{
-    Cause, Entry, Instance, Map, MapShape, Mode, Refinement, Text, Type, Unknown, Value,
+    Cause, Entry, Instance, Map, MapShape, Mode, Nested, Refinement, Text, Type, Unknown, Value,
 };
 
 use super::{Offline, ambient, hole, joined, known_arguments, provider_setting};
@@ -39,12 +39,26 @@ pub(super) fn attribute(providers: &Offline, resource: &Instance<'_>, name: &str
         ("azapi_client_config", "subscription_resource_id") => {
             Some(ResourceId::subscription(subscription(resource).to_text()?).to_value())
         }
-        ("azapi_resource", "id") => azapi_id(resource),
+        ("azapi_resource" | "azapi_update_resource", "id") => azapi_id(resource),
+        (_, "id") if kind.starts_with("subnet_") && kind.ends_with("_association") => {
+            resource.argument("subnet_id")
+        }
         (_, "id") => id(resource, kind),
         ("subnet", "address_prefixes" | "address_prefix")
         | ("virtual_network", "address_space") => looked_up(providers, resource, name),
         _ => None,
     }
+}
+
+pub(super) fn block_attribute(
+    resource: &Instance<'_>,
+    nested: &Nested<'_>,
+    name: &str,
+) -> Option<Value> {
+    let is_subnet_id =
+        (resource.kind(), nested.kind, name) == ("azurerm_virtual_network", "subnet", "id");
+    let subnet = nested.block.argument("name").filter(|_| is_subnet_id)?;
+    joined([&resource.attribute("id"), &"/subnets/".into(), &subnet])
 }
 
 pub(super) fn function(name: &str, arguments: &[Value]) -> Option<Value> {

@@ -14,7 +14,8 @@ use std::sync::Arc;
 
 use seaworthy_model::Need;
 use seaworthy_terraform::{
-    Cause, Instance, Kind, Marks, Mode, Providers, Refinement, Text, TextBuilder, Unknown, Value,
+    Cause, Instance, Kind, Marks, Mode, Nested, Providers, Refinement, Text, TextBuilder, Unknown,
+    Value,
 };
 
 use crate::catalog::Directory;
@@ -39,8 +40,18 @@ impl Providers for Offline {
         planned::argument(self.plan.as_deref()?, owner, name, evaluated)
     }
 
-    fn block_attribute(&self, resource: &Instance<'_>, block: &str, name: &str) -> Option<Value> {
-        principals::block_attribute(resource, block, name)
+    fn block_attribute(
+        &self,
+        resource: &Instance<'_>,
+        block: &Nested<'_>,
+        name: &str,
+    ) -> Option<Value> {
+        principals::block_attribute(resource, block.kind, name)
+            .or_else(|| azurerm::block_attribute(resource, block, name))
+    }
+
+    fn is_set(&self, resource: &Instance<'_>, block: &str) -> bool {
+        (resource.kind(), block) == ("azurerm_virtual_network", "subnet")
     }
 
     fn function(&self, name: &str, arguments: &[Value]) -> Option<Value> {

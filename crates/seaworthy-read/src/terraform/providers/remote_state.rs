@@ -25,7 +25,7 @@ struct Wanted {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Match {
-    /// Its backend is of the right kind, but the name of its state is not in its files.
+    /// The name of its state is not in its files, but the store is the same or its folder is named.
     Possible,
     Certain,
 }
@@ -111,7 +111,8 @@ impl Wanted {
         if NAMING.into_iter().any(|key| agrees(key).is_some()) {
             Some(Match::Certain)
         } else {
-            (state.backend.is_some() || folder_is_named).then_some(Match::Possible)
+            let same_place = PLACING.into_iter().any(|key| agrees(key) == Some(true));
+            (same_place || folder_is_named).then_some(Match::Possible)
         }
     }
 
