@@ -9,6 +9,9 @@ pub(super) fn complete(resource: &mut Planned) {
     if let Some(id) = id(resource) {
         resource.set("id", id);
     }
+    if let Some(arn) = pending(resource, "arn") {
+        resource.set("arn", Text::hole(arn.refined(Refinement::NotEmpty)).into());
+    }
     // The provider leaves this unknown when there are no tags at all.
     let is_open = resource.get("tags_all").is_some_and(|all| all.as_unknown().is_some());
     if let Some(tags) = resource.get("tags").filter(|tags| is_open && tags.is_known()) {
@@ -16,9 +19,14 @@ pub(super) fn complete(resource: &mut Planned) {
     }
 }
 
-fn id(resource: &Planned) -> Option<Value> {
+/// An unknown attribute, as the value of an argument that refers to it.
+fn pending(resource: &Planned, name: &str) -> Option<Unknown> {
     let cause = Cause::Computed { address: resource.address.clone() };
-    let pending = Unknown::new(resource.get("id")?.as_unknown()?, cause, None);
+    Some(Unknown::new(resource.get(name)?.as_unknown()?, cause, None))
+}
+
+fn id(resource: &Planned) -> Option<Value> {
+    let pending = pending(resource, "id")?;
     let hole = |refinement| Text::hole(pending.clone().refined(refinement));
     let id = match resource.kind.split_once('_')? {
         ("azurerm", kind) => {

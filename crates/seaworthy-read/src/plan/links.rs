@@ -1,4 +1,4 @@
-//! Finds the resources whose ids an argument will have, when a plan does not know them yet.
+//! Finds the resources whose ids or ARNs an argument will have, when a plan does not know them yet.
 //!
 //! A plan tells what an expression refers to, but not what it does with it. So an id is certain
 //! only when a single instance can be its source. Several ids, or one that an index picks, are
@@ -33,6 +33,8 @@ pub(super) fn complete(plan: &mut Plan, configuration: Configuration<'_>) {
 struct Wanted<'a> {
     /// The last word of the resource type.
     noun: &'a str,
+    /// `id` or `arn`.
+    attribute: &'a str,
     is_list: bool,
 }
 
@@ -63,8 +65,12 @@ impl<'a> Wanted<'a> {
             "vpc_zone_identifier" => ("subnet", "ids"),
             _ => argument.rsplit_once('_')?,
         };
-        matches!(suffix, "id" | "ids")
-            .then(|| Self { noun: last_word(thing), is_list: suffix == "ids" })
+        let attribute = suffix.strip_suffix('s').unwrap_or(suffix);
+        matches!(attribute, "id" | "arn").then(|| Self {
+            noun: last_word(thing),
+            attribute,
+            is_list: attribute != suffix,
+        })
     }
 }
 
@@ -95,14 +101,14 @@ impl<'a> Linker<'a> {
         let Trace { targets, uses_values, uses_key, .. } = self.trace(wanted, expression)?;
         let key = |resource: &'a Planned| split_index(split_module(&resource.address).1).1;
         let inferred = match (&targets[..], wanted.is_list, uses_key) {
-            ([only], false, _) => return only.get("id"),
+            ([only], false, _) => return only.get(wanted.attribute),
             _ if uses_values => return None,
-            ([_, ..], true, false) => {
-                Value::tuple(targets.iter().map(|target| target.get("id")).collect::<Option<_>>()?)
-            }
+            ([_, ..], true, false) => Value::tuple(
+                targets.iter().map(|target| target.get(wanted.attribute)).collect::<Option<_>>()?,
+            ),
             (_, false, true) => {
                 let mut namesakes = targets.iter().filter(|target| key(target) == key(self.owner));
-                namesakes.next().filter(|_| namesakes.next().is_none())?.get("id")?
+                namesakes.next().filter(|_| namesakes.next().is_none())?.get(wanted.attribute)?
             }
             _ => return None,
         };
@@ -182,7 +188,8 @@ impl<'a> Linker<'a> {
         let instances = self.instances.get(&(module, declaration)).map(Vec::as_slice);
         let named = instances.unwrap_or_default().iter().filter(|own| own.address.ends_with(index));
         for instance in named {
-            if last_word(&instance.kind) != wanted.noun || attribute.is_some_and(|own| own != "id")
+            if last_word(&instance.kind) != wanted.noun
+                || attribute.is_some_and(|own| own != wanted.attribute)
             {
                 instance.get(attribute?).filter(Value::is_known)?;
                 trace.uses_values = true;

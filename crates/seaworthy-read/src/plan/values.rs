@@ -7,8 +7,8 @@ use seaworthy_terraform::{Cause, Kind, Map, Marks, Unknown, Value};
 
 /// Lists that a provider fills in when they are unset, and that are no blocks. A plan's
 /// configuration leaves out `dynamic` blocks, so any other list that it lacks may still be set.
-const COMPUTED_LISTS: [&str; 4] =
-    ["instance_types", "pod_cidrs", "security_groups", "service_cidrs"];
+const COMPUTED_LISTS: [&str; 5] =
+    ["instance_types", "managed_policy_arns", "pod_cidrs", "security_groups", "service_cidrs"];
 
 /// The nodes of the other trees that stand for one value.
 #[derive(Clone, Copy, Default)]
