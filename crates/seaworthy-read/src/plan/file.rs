@@ -47,10 +47,13 @@ pub(crate) fn parse(file: &Arc<SourceFile>) -> Result<Option<Plan>, Problem> {
         instances(values).into_iter().try_for_each(|entry| entries.add_stored(entry))?;
     } else if let Some(changes) = document.get("resource_changes") {
         let prior = document.get("prior_state").and_then(|state| state.get("values"));
-        let prior = prior.map(instances).unwrap_or_default().into_iter();
-        let is_read = |entry: &&Node| entry.get("mode").and_then(Node::as_str) == Some("data");
+        let prior = prior.map(instances).unwrap_or_default();
         changes.items().iter().try_for_each(|entry| entries.add_change(entry))?;
-        prior.filter(is_read).try_for_each(|entry| entries.add_stored(entry))?;
+        for entry in prior {
+            if mode(entry)? == Mode::Data {
+                entries.add_stored(entry)?;
+            }
+        }
     } else if !instances(values).is_empty() {
         let why = "has no resource_changes, without which unknown values pass for unset ones";
         return Err(Problem::with_path(file.path(), why));
@@ -126,7 +129,7 @@ impl Entries<'_> {
         }
         let resource = Planned {
             address: address.into(),
-            mode: if text(entry, "mode")? == "data" { Mode::Data } else { Mode::Managed },
+            mode: mode(entry)?,
             kind: text(entry, "type")?.into(),
             values: Merger { file: self.file, address }.merge(values, masks),
             span,
@@ -148,6 +151,16 @@ fn required<'n>(entry: &'n Node, key: &str) -> Result<&'n Node, Problem> {
 fn text<'n>(entry: &'n Node, key: &str) -> Result<&'n str, Problem> {
     let node = required(entry, key)?;
     node.as_str().ok_or_else(|| Problem::at(node.span, format!("`{key}` must be a string")))
+}
+
+fn mode(entry: &Node) -> Result<Mode, Problem> {
+    let written = required(entry, "mode")?;
+    match written.as_str() {
+        Some("managed") => Ok(Mode::Managed),
+        Some("data") => Ok(Mode::Data),
+        Some("ephemeral") => Ok(Mode::Ephemeral),
+        _ => Err(Problem::at(written.span, "`mode` must be managed, data or ephemeral")),
+    }
 }
 
 /// Those of all modules.
