@@ -22,6 +22,7 @@ pub(crate) struct Notes {
     pub(crate) problems: RefCell<Vec<Problem>>,
     /// For a data source that found nothing, what the user could state in its place.
     pub(crate) needs: RefCell<FxHashMap<String, Need>>,
+    pub(crate) has_plan: bool,
 }
 
 impl Site<'_> {
@@ -35,16 +36,27 @@ impl Site<'_> {
             Cause::MissingModule { .. } => Need::Modules,
             Cause::UnreadableFile { path } => Need::Other(format!("a readable {path}")),
             Cause::Placeholder => Need::Other("the file with its placeholders filled in".into()),
-            Cause::Computed { .. } | Cause::LeftToProvider { .. } if self.evaluator.is_none() => {
-                Need::Other("the source beside the plan, or a state".into())
-            }
             Cause::Broken => Need::Repair,
-            Cause::DataSource { address } => {
-                self.notes.needs.borrow().get(address).cloned().unwrap_or(Need::Plan)
-            }
-            _ => Need::Plan,
+            Cause::DataSource { address } => self
+                .notes
+                .needs
+                .borrow()
+                .get(address)
+                .cloned()
+                .unwrap_or_else(|| self.need_of_terraform()),
+            _ => self.need_of_terraform(),
         };
         Gap::new(cause.to_string(), need)
+    }
+
+    /// What would tell a value that only Terraform can, given what has been passed already.
+    fn need_of_terraform(&self) -> Need {
+        match self.evaluator {
+            _ if !self.notes.has_plan => Need::Plan,
+            None => Need::Other("the source beside the plan, or a state".into()),
+            Some(evaluator) if !evaluator.missing_modules().is_empty() => Need::Modules,
+            Some(_) => Need::Other("a state from after the apply".into()),
+        }
     }
 
     /// The gap of the first hole, which asks at once for all the variables among them.

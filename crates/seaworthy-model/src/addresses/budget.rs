@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::claims::{Claim, coexisting, pool_claims, subnet_sets};
 use super::{Demand, Fit, Load, Moment, PerNode, Unit};
-use crate::{AksMode, Cluster, Estate, Fact, Gap, Id, Pool, Range, Subnet, Surge};
+use crate::{AksMode, Cluster, Estate, Fact, Gap, Id, Pool, Range, Subject, Subnet, Surge};
 
 /// The fewest network interfaces that an EKS control plane has.
 pub(super) const CONTROL_PLANE_ADDRESSES: u64 = 2;
@@ -28,8 +28,8 @@ pub enum Space<'a> {
     /// One on Azure; on AWS, all that a group spreads over.
     Subnets(Vec<Id<Subnet>>),
     PodRange(&'a Fact<Range>),
-    /// The subnets of a pool, when not even their number is known.
-    UnknownSubnets(&'a Pool),
+    /// The subnets of a pool or a cluster, when not even their number is known.
+    UnknownSubnets(&'a Subject),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -60,15 +60,13 @@ pub fn budgets(estate: &Estate) -> Vec<Budget<'_>> {
         for pool in &cluster.pools.known {
             match pool_claims(estate, cluster, pool) {
                 Ok(own) => claims.extend(own),
-                Err(gap) => {
-                    let mut budget =
-                        Budget::new(Space::UnknownSubnets(pool), Unit::Addresses, Err(gap));
-                    budget.clusters.push(cluster);
-                    budgets.push(budget);
-                }
+                Err(gap) => budgets.push(Budget::undecided(cluster, &pool.subject, gap)),
             }
         }
         let control_plane = cluster.eks().and_then(|eks| eks.subnets.values().ok());
+        let has_no_claim = control_plane.is_none() && cluster.pools.known.is_empty();
+        let unseen = cluster.pools.more.clone().filter(|_| has_no_claim);
+        budgets.extend(unseen.map(|gap| Budget::undecided(cluster, &cluster.subject, gap)));
         claims.extend(control_plane.filter(|ids| !ids.is_empty()).map(|ids| Claim {
             cluster,
             pool: None,
@@ -91,6 +89,11 @@ impl<'a> Budget<'a> {
     fn new(space: Space<'a>, unit: Unit, supply: Result<u64, Gap>) -> Self {
         let load = Load { unit, demands: Vec::new(), control_plane: 0 };
         Self { space, supply, load, claimants: Vec::new(), clusters: Vec::new(), gaps: Vec::new() }
+    }
+
+    fn undecided(cluster: &'a Cluster, subject: &'a Subject, gap: Gap) -> Self {
+        let budget = Self::new(Space::UnknownSubnets(subject), Unit::Addresses, Err(gap));
+        Self { clusters: vec![cluster], ..budget }
     }
 
     fn join(&mut self, cluster: &'a Cluster) {

@@ -106,7 +106,7 @@ impl Planned {
 
 /// Reads a plan whose source is not at hand.
 pub(crate) fn read(context: &Context<'_>, unit: &Unit, plan: &Plan) -> Outcome {
-    let notes = Notes::default();
+    let notes = Notes { has_plan: true, ..Notes::default() };
     let site = Site {
         sources: context.loader.sources(),
         evaluator: None,

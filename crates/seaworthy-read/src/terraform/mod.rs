@@ -63,8 +63,8 @@ pub(crate) fn read(
     settings: &RootSettings,
 ) -> Outcome {
     let directory = Directory::new(Arc::clone(&context.catalog), unit.owner());
-    let providers =
-        Rc::new(Offline { directory, notes: Notes::default(), plan: unit.plan.clone() });
+    let notes = Notes { has_plan: unit.plan.is_some(), ..Notes::default() };
+    let providers = Rc::new(Offline { directory, notes, plan: unit.plan.clone() });
     let evaluator = Evaluator::new(
         Arc::clone(context.loader),
         Arc::clone(module),

@@ -24,7 +24,7 @@ pub(super) fn case(estate: &Estate, budget: &Budget<'_>) -> Case {
             (addresses.join(", "), subjects().find_map(|subject| subject.uncertainty.clone()))
         }
         Space::PodRange(_) => (listed(clusters().map(|cluster| &cluster.address)), None),
-        Space::UnknownSubnets(pool) => (pool.subject.address.clone(), None),
+        Space::UnknownSubnets(subject) => (subject.address.clone(), None),
     };
     let checked = clusters().filter(|cluster| estate.is_checked(cluster));
     Case {

@@ -99,6 +99,9 @@ fn compare(place: &str, ours: &Value, theirs: &Value, is_block: bool) -> Tally {
         (Value::Array(ours), Value::Object(_)) if ours.len() == 1 => {
             tally = compare(place, &ours[0], theirs, true);
         }
+        // Providers do not tell an empty collection from none.
+        (Value::Array(items), Value::Null) if items.is_empty() => tally.equal += 1,
+        (Value::Object(members), Value::Null) if members.is_empty() => tally.equal += 1,
         _ if spelled(ours) == spelled(theirs) => tally.equal += 1,
         _ => tally.differences.push(format!("{place}: {ours} is {theirs} in the plan")),
     }
