@@ -7,5 +7,6 @@ mod cases;
 mod command_line;
 mod inspect;
 mod modules;
+mod other_inputs;
 mod project;
 mod roots;
