@@ -48,6 +48,8 @@ pub(crate) struct State {
     pub(crate) owner: Owner,
     pub(crate) folder: PathBuf,
     pub(crate) backend: Option<Backend>,
+    /// The text of the files beside it that are meant for `-backend-config`.
+    pub(crate) backend_files: Vec<String>,
     pub(crate) workspace: Option<String>,
     pub(crate) outputs: Value,
 }

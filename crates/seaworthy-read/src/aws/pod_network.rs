@@ -32,8 +32,10 @@ pub(super) fn read(reader: &Reader<'_>, cluster: &Resource<'_>) -> Fact<PodNetwo
     let scripted = || {
         reader.managed("null_resource").chain(reader.managed("terraform_data")).find(|script| {
             // Provisioners are not evaluated, so their file's text is all there is to go by.
-            let file = reader.site.sources.file(script.body.origin().written.file());
-            script.address.contains("cni") || file.text().contains("aws-node")
+            let header = script.body.value().and_then(|own| own.origin.span());
+            header.is_some_and(|span| {
+                reader.site.sources.file(span.file()).text().contains("aws-node")
+            })
         })
     };
     if let Some(resource) = replaced.or_else(patched).or_else(scripted) {

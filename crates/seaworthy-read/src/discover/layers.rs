@@ -9,6 +9,8 @@ use seaworthy_source::Sources;
 use seaworthy_source::paths::{file_name, shared_depth};
 use seaworthy_terraform::VariableFile;
 
+use super::stages::ENVIRONMENT_FOLDERS;
+
 /// Files by the name of their environment.
 type Groups = BTreeMap<Option<String>, Vec<Arc<VariableFile>>>;
 
@@ -76,30 +78,21 @@ pub(super) fn environments(
         return groups;
     }
     let shared = groups.remove(&None).unwrap_or_default();
-    let named = join_layers(sources, groups, root)
+    let named = join_layers(sources, groups)
         .into_iter()
         .flat_map(|(name, files)| split_rivals(&name.unwrap_or_default(), files, root));
     named.map(|(name, files)| (Some(name), [shared.clone(), files].concat())).collect()
 }
 
-/// `prod-network.tfvars` and `prod-cluster.tfvars` are layers of one environment, and so are the
-/// files of `env/acme/`, as long as no two of them disagree.
-fn join_layers(sources: &Sources, groups: Groups, root: &Path) -> Groups {
+/// `prod-network.tfvars` and `prod-cluster.tfvars` are layers of one environment, unless they disagree.
+fn join_layers(sources: &Sources, groups: Groups) -> Groups {
     let mut families: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (name, files) in groups {
         let stage = name
             .iter()
             .flat_map(|name| name.split(['-', '_', '.']))
             .find(|word| stage::is_stage(word));
-        let folder = files.first().and_then(|file| file.path().parent()).filter(|folder| {
-            let contained =
-                folder.parent().is_some_and(|above| GENERIC.contains(&file_name(above)));
-            contained
-                && !root.starts_with(folder)
-                && file_name(folder) != file_name(root)
-                && !GENERIC.contains(&file_name(folder))
-        });
-        let family = stage.or(folder.map(file_name)).map(str::to_owned);
+        let family = stage.map(str::to_owned);
         families.entry(family.or_else(|| name.clone())).or_default().push((name, files));
     }
     let joined = families.into_iter().flat_map(|(family, members)| {
@@ -168,7 +161,12 @@ pub(super) fn name_of(file: &VariableFile, root: &Path) -> Option<String> {
     let folders: Vec<_> = folders
         .filter(|name| !GENERIC.contains(&name.trim_start_matches('.')) && *name != file_name(root))
         .collect();
-    let staged_folder = folders.iter().rfind(|name| stage::looks_like_a_stage(name));
+    let above = file.path().ancestors().nth(2).map(file_name).unwrap_or_default();
+    let contained = folders.last().filter(|name| {
+        ENVIRONMENT_FOLDERS.contains(&above)
+            && file.path().parent().is_some_and(|own| own.ends_with(name))
+    });
+    let staged_folder = folders.iter().rfind(|name| stage::looks_like_a_stage(name)).or(contained);
     match (own_words(file, root), staged_folder) {
         (Some(own), _) if stage::looks_like_a_stage(&own) => Some(own),
         (_, Some(folder)) => Some((*folder).to_owned()),

@@ -8,7 +8,8 @@ use seaworthy_model::stage;
 use seaworthy_source::paths::file_name;
 
 /// Folders in which any name is that of an environment.
-const ENVIRONMENT_FOLDERS: [&str; 5] = ["env", "environment", "environments", "envs", "stages"];
+pub(super) const ENVIRONMENT_FOLDERS: [&str; 5] =
+    ["env", "environment", "environments", "envs", "stages"];
 
 pub(super) struct Stages {
     /// How many folders fit each pattern.

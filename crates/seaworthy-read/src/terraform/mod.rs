@@ -13,8 +13,10 @@ use std::sync::Arc;
 pub use dump::{EvaluatedResource, EvaluatedRoot};
 pub(crate) use missing::{Purpose, purpose};
 use seaworthy_model::{Gap, Need};
-use seaworthy_source::Problem;
-use seaworthy_terraform::{Evaluator, Marks, Mode, Module, RootSettings, Value};
+use seaworthy_source::{Problem, Sources, paths};
+use seaworthy_terraform::{
+    Evaluator, Marks, Mode, Module, RootSettings, Value, is_configuration_file,
+};
 
 use self::providers::Offline;
 use crate::catalog::{Directory, State};
@@ -117,6 +119,7 @@ pub(crate) fn read(
         owner: unit.owner(),
         folder: module.folder().to_owned(),
         backend: module.backend(),
+        backend_files: backend_files(context.loader.sources(), module),
         workspace: settings.workspace.clone(),
         outputs: evaluator.expanded(&Value::object(evaluator.outputs())),
     });
@@ -129,6 +132,14 @@ pub(crate) fn read(
         details,
         inquiry: providers.directory.take_inquiry(),
     }
+}
+
+fn backend_files(sources: &Sources, root: &Module) -> Vec<String> {
+    let files = sources.list(root.folder()).unwrap_or_default();
+    let named = files
+        .iter()
+        .filter(|path| paths::file_name(path).contains("backend") && !is_configuration_file(path));
+    named.filter_map(|path| Some(sources.load(path).ok()?.text().to_owned())).collect()
 }
 
 /// What is wrong with the root's files themselves.

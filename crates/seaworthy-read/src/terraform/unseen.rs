@@ -45,11 +45,13 @@ pub(super) fn allow_for(site: Site<'_>, evaluator: &Evaluator, fragment: &mut Fr
                 eks.pod_network = Fact::unknown(gap.clone(), cluster.subject.origin.clone());
             }
         }
-        // A module that is given subnets uses them; one that is given only the VPC may make them.
-        if !fragment
-            .exports
-            .iter()
-            .any(|export| export.kind == catalog::Kind::AwsSubnet && inputs.name(&export.identity))
+        // A module that is given subnets uses them; one that is given the VPC may make them.
+        let may_divide = has_key(&["cidr", "subnet", "zone", "azs"])
+            || ["network", "subnet"].iter().any(|word| gap.reason.contains(word));
+        if may_divide
+            && !fragment.exports.iter().any(|export| {
+                export.kind == catalog::Kind::AwsSubnet && inputs.name(&export.identity)
+            })
         {
             add_possible_subnets(fragment, &absent, |vpc| inputs.name(&vpc.identity));
         }

@@ -108,10 +108,13 @@ fn tally(report: &Report) -> Vec<String> {
         (report.ignored > 0).then(|| format!("{} ignored", report.ignored)),
     ];
     let rules: IndexSet<_> = verdicts.held.iter().map(|(rule, _)| rule).collect();
-    let caveat = format!(
-        "That covers {}. It is no promise that the apply succeeds.",
-        counted(rules.len(), "rule")
-    );
+    let caveat = match rules.len() {
+        0 => "Nothing could be decided.".into(),
+        count => format!(
+            "That covers {}. It is no promise that the apply succeeds.",
+            counted(count, "rule")
+        ),
+    };
     let tally = parts.into_iter().flatten().collect::<Vec<_>>().join("; ") + ".";
     [tally].into_iter().chain(findings.is_empty().then_some(caveat)).collect()
 }

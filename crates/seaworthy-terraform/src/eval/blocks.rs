@@ -193,7 +193,7 @@ impl Evaluator {
                 && value.as_list().map(List::items).is_some_and(<[Value]>::is_empty)
         };
         if let Some(value) = configured.filter(|value| !value.is_null() && !no_blocks(value)) {
-            let is_set = value.as_list().is_some()
+            let is_set = value.as_list().is_some_and(|blocks| blocks.items().len() > 1)
                 && self.providers.is_set(&Instance::new(self, Rc::clone(owner)), name);
             return value.marked(if is_set { Marks::UNORDERED } else { Marks::NONE });
         }

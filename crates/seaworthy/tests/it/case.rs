@@ -84,6 +84,11 @@ impl Case {
             .flat_map(|(severity, rules)| rules.iter().map(move |rule| (severity, rule.as_str())))
     }
 
+    /// It has no error, and needs no flag to have none.
+    pub(crate) fn is_sound(&self) -> bool {
+        self.error.is_empty() && self.also.is_empty() && self.args.is_none() && self.exit.is_none()
+    }
+
     pub(crate) fn build(&self) -> Project {
         let project = self.base.as_deref().map_or_else(Project::empty, Project::from_base);
         for (file, content) in &self.files {

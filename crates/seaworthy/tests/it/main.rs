@@ -10,3 +10,4 @@ mod modules;
 mod other_inputs;
 mod project;
 mod roots;
+mod unknowns;

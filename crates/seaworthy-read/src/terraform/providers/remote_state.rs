@@ -112,7 +112,13 @@ impl Wanted {
             Some(Match::Certain)
         } else {
             let same_place = PLACING.into_iter().any(|key| agrees(key) == Some(true));
-            (same_place || folder_is_named).then_some(Match::Possible)
+            let unsettled = || self.settings.iter().filter(|(key, _)| own(key).is_none());
+            let in_a_file = state
+                .backend_files
+                .iter()
+                .any(|text| unsettled().all(|(_, wanted)| text.contains(wanted)));
+            let plausible = state.backend_files.is_empty() && (same_place || folder_is_named);
+            (in_a_file || plausible).then_some(Match::Possible)
         }
     }
 
