@@ -3,6 +3,7 @@ use std::sync::Arc;
 
 use crate::access::Identities;
 use crate::kubernetes::Manifests;
+use crate::nodes::ClusterSetup;
 use crate::{Fact, Gap, Id, Listing, Need, Pool, Range, Subject, Subnet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -18,6 +19,7 @@ pub struct Cluster {
     pub version: Option<Fact<String>>,
     pub platform: Platform,
     pub identities: Identities,
+    pub setup: ClusterSetup,
     pub pools: Listing<Pool>,
     /// Nothing when Services have only IPv6 addresses.
     pub service_range: Option<Fact<Range>>,

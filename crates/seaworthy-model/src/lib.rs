@@ -13,6 +13,7 @@ mod finding;
 mod gap;
 pub mod kubernetes;
 mod network;
+pub mod nodes;
 mod pool;
 pub mod range;
 mod report;

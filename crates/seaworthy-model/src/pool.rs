@@ -1,10 +1,12 @@
 use crate::access::NodeRole;
+use crate::nodes::PoolSetup;
 use crate::{Fact, Id, Listing, Subject, Subnet};
 
 /// An AKS node pool, an EKS node group, or a profile of an API model.
 #[derive(Clone, Debug)]
 pub struct Pool {
     pub subject: Subject,
+    pub setup: PoolSetup,
     /// The nodes that it is created with.
     pub start: Fact<u64>,
     /// The nodes that it may scale to; the same as `start` without autoscaling.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use seaworthy_model::access::Identities;
+use seaworthy_model::nodes::{ClusterSetup, PoolSetup};
 use seaworthy_model::range::{self, AZURE_PODS, AZURE_SERVICES};
 use seaworthy_model::{
     AksMode, Allocation, ApiModel, Cloud, Cluster, Fact, Gap, Id, Listing, Network, Origin,
@@ -103,6 +104,7 @@ pub(crate) fn read(reader: &mut Reader<'_>, properties: &Field<'_>) {
         subject: model.subject,
         version: version.if_set().map(|version| version.string()),
         platform: Platform::ApiModel(platform),
+        setup: ClusterSetup::None,
         pools,
         pod_range,
         manifests: Arc::default(),
@@ -178,6 +180,7 @@ impl Model<'_> {
         };
         let count = profile.get_any_case("count").count_or(u64::from(is_master), ENGINE);
         Pool {
+            setup: PoolSetup::None,
             start: count.clone(),
             maximum: count,
             surge: Fact::new(Surge::NONE, subject.origin.clone()),

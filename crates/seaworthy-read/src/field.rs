@@ -41,6 +41,10 @@ impl<'a> Field<'a> {
         Self { site, callers, value: Some(value).filter(|value| !value.is_null()), span }
     }
 
+    pub(crate) fn site(&self) -> Site<'a> {
+        self.site
+    }
+
     pub(crate) fn value(&self) -> Option<&Value> {
         self.value.as_ref()
     }
@@ -86,6 +90,12 @@ impl<'a> Field<'a> {
             (None, _) => None,
         };
         self.within(value, member)
+    }
+
+    /// A variable of the module that declares this resource, if it has one of that name.
+    pub(crate) fn module_input(&self, name: &str) -> Option<Self> {
+        let Kind::Handle(handle) = &self.value.as_ref()?.kind else { return None };
+        Some(self.with(Some(self.site.evaluator?.module_input(handle, name)?)))
     }
 
     /// A member whatever its letter case, as Azure's own formats are read.

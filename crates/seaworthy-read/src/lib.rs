@@ -15,6 +15,7 @@ mod eksctl;
 mod embedded;
 mod field;
 mod manifests;
+mod nodes;
 mod placeholders;
 mod plan;
 mod problems;
@@ -26,6 +27,7 @@ mod stated;
 mod terraform;
 mod threads;
 mod unit;
+mod user_data;
 
 use std::path::PathBuf;
 use std::sync::Arc;

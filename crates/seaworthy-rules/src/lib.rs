@@ -7,6 +7,7 @@ mod analysis;
 mod fault;
 mod identity;
 mod judge;
+mod nodes;
 
 use seaworthy_model::{Estate, Verdicts};
 
@@ -33,6 +34,7 @@ pub struct Topic {
 pub const TOPICS: &[Topic] = &[
     Topic { title: "Addresses", rules: addresses::RULES },
     Topic { title: "Identity", rules: identity::RULES },
+    Topic { title: "Nodes", rules: nodes::RULES },
 ];
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {

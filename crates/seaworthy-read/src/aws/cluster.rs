@@ -8,6 +8,7 @@ use seaworthy_model::{
 };
 
 use super::pod_network;
+use crate::nodes;
 use crate::reader::Reader;
 
 const EKS: &str = "EKS";
@@ -34,6 +35,7 @@ pub(super) fn read(reader: &mut Reader<'_>) {
             subject: reader.subject(resource, &name),
             version: resource.get("version").if_set().map(|version| version.string()),
             platform: Platform::Eks(Eks { subnets, pod_network }),
+            setup: nodes::eks::cluster(reader, resource),
             pools: Listing::default(),
             service_range,
             pod_range: None,

@@ -1,20 +1,27 @@
 //! Managed node groups, and Auto Scaling groups that are tagged for a cluster.
 
+use std::cell::OnceCell;
+
+use seaworthy_model::nodes::PoolSetup;
 use seaworthy_model::{Allocation, Fact, Gap, Listing, Pool, Surge};
 use seaworthy_terraform::{Text, Value};
 
 use super::launch_template;
 use crate::field::Field;
+use crate::nodes::eks::Surroundings;
 use crate::reader::{Reader, StrayPool};
 use crate::resource::Resource;
 
 const CLUSTER_TAG: &str = "kubernetes.io/cluster/";
 
 pub(super) fn read(reader: &mut Reader<'_>) {
+    let surroundings = OnceCell::new();
     for group in reader.managed("aws_eks_node_group") {
+        let surroundings = surroundings.get_or_init(|| Surroundings::of(reader));
         let scaling = group.block("scaling_config");
         let name = group.get("node_group_name").or(group.get("node_group_name_prefix"));
         let pool = Pool {
+            setup: surroundings.managed(group, &launch_template::of(reader, group)),
             surge: surge(&group.block("update_config")),
             instance_types: managed_types(reader, group),
             ..pool(
@@ -39,7 +46,9 @@ pub(super) fn read(reader: &mut Reader<'_>) {
         let sizes =
             [group.get("desired_capacity").or(group.get("min_size")), group.get("max_size")];
         let name = group.get("name").or(group.get("name_prefix"));
+        let surroundings = surroundings.get_or_init(|| Surroundings::of(reader));
         let pool = Pool {
+            setup: surroundings.self_managed(group, &launch_template::of(reader, group), &cluster),
             instance_types: own_types(reader, group),
             ..pool(reader, group, &name, sizes, "vpc_zone_identifier")
         };
@@ -62,6 +71,7 @@ fn pool(
     let mut subject = reader.subject(group, name);
     subject.name.truncate(subject.name.trim_end_matches('-').len());
     Pool {
+        setup: PoolSetup::None,
         start: start.count(),
         maximum: maximum.count(),
         surge: Fact::new(Surge::NONE, subject.origin.clone()),

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use seaworthy_model::access::Identities;
+use seaworthy_model::nodes::{ClusterSetup, PoolSetup};
 use seaworthy_model::range::{self, AZURE_PODS, AZURE_SERVICES};
 use seaworthy_model::{
     Aks, AksMode, Allocation, Cloud, Cluster, Fact, Gap, Id, Listing, Need, Network, Origin,
@@ -22,6 +23,7 @@ const MANAGED_SUBNET: Range = range::of([10, 224, 0, 0], 16);
 const OVERLAY_BY_DEFAULT: u32 = 30;
 
 pub(super) struct ClusterFields<'a> {
+    pub(super) setup: ClusterSetup,
     pub(super) version: Field<'a>,
     pub(super) plugin: Field<'a>,
     pub(super) plugin_mode: Field<'a>,
@@ -45,6 +47,7 @@ pub(super) struct OutboundFields<'a> {
 }
 
 pub(super) struct PoolFields<'a> {
+    pub(super) setup: PoolSetup,
     pub(super) count: Field<'a>,
     /// The nodes that it gets when it neither scales nor says.
     pub(super) default_count: u64,
@@ -97,6 +100,7 @@ pub(super) fn add_cluster(
         subject,
         version: fields.version.if_set().map(|version| version.string()),
         platform: Platform::Aks(aks),
+        setup: fields.setup,
         pools,
         service_range: Some(
             services.unwrap_or_else(|| fields.service_ranges.default(AZURE_SERVICES, AKS)),
@@ -221,6 +225,7 @@ fn pool(reader: &mut Reader<'_>, subject: Subject, fields: &PoolFields<'_>) -> P
         subject,
         start,
         maximum,
+        setup: fields.setup.clone(),
         surge: surge(fields),
         subnets: Vec::from_iter(link(&fields.subnet)).into(),
         pod_subnet: link(&fields.pod_subnet),

@@ -3,6 +3,8 @@
 use super::AZAPI;
 use super::aks::{self, ClusterFields, OutboundFields, PoolFields};
 use crate::field::Field;
+use crate::nodes;
+use crate::nodes::aks::Body;
 use crate::reader::Reader;
 use crate::resource::Resource;
 
@@ -14,7 +16,12 @@ pub(super) fn read(reader: &mut Reader<'_>) {
         aks::add_cluster(reader, resource, cluster(reader, resource, &properties));
     }
     for (resource, properties) in of_type(reader, POOLS) {
-        aks::add_pool(reader, resource, &resource.get("parent_id"), &pool(&properties));
+        aks::add_pool(
+            reader,
+            resource,
+            &resource.get("parent_id"),
+            &pool(&properties, &resource.get("name"), false),
+        );
     }
 }
 
@@ -45,6 +52,7 @@ fn cluster<'a>(
     let network = at(properties, "networkProfile");
     let balancer = at(&network, "loadBalancerProfile");
     ClusterFields {
+        setup: nodes::aks::cluster(Body::Api(properties)),
         version: at(properties, "kubernetesVersion"),
         plugin: at(&network, "networkPlugin"),
         plugin_mode: at(&network, "networkPluginMode"),
@@ -66,15 +74,19 @@ fn cluster<'a>(
         },
         pools: at(properties, "agentPoolProfiles").items().map(|profile| {
             let address = format!("{}.agentPoolProfiles", resource.address);
-            (reader.subject_at(address, &profile, &at(&profile, "name")), pool(&profile))
+            (
+                reader.subject_at(address, &profile, &at(&profile, "name")),
+                pool(&profile, &at(&profile, "name"), true),
+            )
         }),
     }
 }
 
-fn pool<'a>(profile: &Field<'a>) -> PoolFields<'a> {
+fn pool<'a>(profile: &Field<'a>, name: &Field<'_>, is_inline: bool) -> PoolFields<'a> {
     PoolFields {
         count: at(profile, "count"),
         default_count: 1,
+        setup: nodes::aks::pool(Body::Api(profile), name, is_inline),
         scales: at(profile, "enableAutoScaling"),
         minimum: at(profile, "minCount"),
         maximum: at(profile, "maxCount"),

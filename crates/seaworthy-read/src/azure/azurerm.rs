@@ -2,6 +2,8 @@
 
 use super::aks::{self, ClusterFields, OutboundFields, PoolFields};
 use crate::field::Field;
+use crate::nodes;
+use crate::nodes::aks::Body;
 use crate::reader::Reader;
 use crate::resource::Resource;
 
@@ -14,7 +16,7 @@ pub(super) fn read(reader: &mut Reader<'_>) {
             reader,
             resource,
             &resource.get("kubernetes_cluster_id"),
-            &pool(&resource.body, 0),
+            &pool(&resource.body, false),
         );
     }
 }
@@ -24,6 +26,7 @@ fn cluster<'a>(reader: &Reader<'_>, resource: &Resource<'a>) -> ClusterFields<'a
     let balancer = network.block("load_balancer_profile");
     let pools = resource.get("default_node_pool").or(resource.get("agent_pool_profile")).items();
     ClusterFields {
+        setup: nodes::aks::cluster(Body::Azurerm(&resource.body)),
         version: resource.get("kubernetes_version"),
         plugin: network.get("network_plugin"),
         plugin_mode: network.get("network_plugin_mode"),
@@ -41,16 +44,17 @@ fn cluster<'a>(reader: &Reader<'_>, resource: &Resource<'a>) -> ClusterFields<'a
         },
         pools: pools.map(|block| {
             let address = format!("{}.default_node_pool", resource.address);
-            (reader.subject_at(address, &block, &block.get("name")), pool(&block, 1))
+            (reader.subject_at(address, &block, &block.get("name")), pool(&block, true))
         }),
     }
 }
 
-fn pool<'a>(body: &Field<'a>, default_count: u64) -> PoolFields<'a> {
+fn pool<'a>(body: &Field<'a>, is_default: bool) -> PoolFields<'a> {
     let upgrades = body.block("upgrade_settings");
     PoolFields {
         count: body.get("node_count").or(body.get("count")),
-        default_count,
+        default_count: is_default.into(),
+        setup: nodes::aks::pool(Body::Azurerm(body), &body.get("name"), is_default),
         scales: body.get("auto_scaling_enabled").or(body.get("enable_auto_scaling")),
         minimum: body.get("min_count"),
         maximum: body.get("max_count"),

@@ -5,6 +5,7 @@ use seaworthy_model::{Allocation, Fact, Gap, Listing, Pool, Surge};
 use super::EKSCTL;
 use super::vpc::Vpc;
 use crate::field::Field;
+use crate::nodes;
 use crate::reader::{Reader, printable};
 
 const MANAGED: &str = "managedNodeGroups";
@@ -15,12 +16,18 @@ const USUAL_INSTANCE_TYPE: &str = "m5.large";
 pub(super) fn read(reader: &mut Reader<'_>, config: &Field<'_>, vpc: &Vpc) -> Listing<Pool> {
     let mut pools = Listing::default();
     for list in [MANAGED, SELF_MANAGED] {
-        pools.extend(config.get(list).items().map(|group| pool(reader, list, &group, vpc)));
+        pools.extend(config.get(list).items().map(|group| pool(reader, config, list, &group, vpc)));
     }
     pools
 }
 
-fn pool(reader: &mut Reader<'_>, list: &str, group: &Field<'_>, vpc: &Vpc) -> Pool {
+fn pool(
+    reader: &mut Reader<'_>,
+    config: &Field<'_>,
+    list: &str,
+    group: &Field<'_>,
+    vpc: &Vpc,
+) -> Pool {
     let name = group.get("name");
     let address = printable(&name).map_or_else(|| list.into(), |name| format!("{list}.{name}"));
     let subject = reader.subject_at(address, group, &name);
@@ -33,6 +40,7 @@ fn pool(reader: &mut Reader<'_>, list: &str, group: &Field<'_>, vpc: &Vpc) -> Po
             start.clone().map(|nodes| nodes.max(u64::from(is_managed)))
         },
         start,
+        setup: nodes::eksctl::group(config, group, is_managed),
         surge: if is_managed {
             surge(&group.get("updateConfig"))
         } else {

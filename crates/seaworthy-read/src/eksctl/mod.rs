@@ -11,9 +11,9 @@ pub(crate) use file::{configs, is_promising};
 use seaworthy_model::{Cluster, Eks, Fact, Gap, Listing, Platform, PodNetwork, VpcCni};
 
 use self::vpc::Vpc;
-use crate::aws;
 use crate::field::Field;
 use crate::reader::{Reader, printable};
+use crate::{aws, nodes};
 
 const EKSCTL: &str = "eksctl";
 
@@ -38,6 +38,7 @@ pub(crate) fn read(reader: &mut Reader<'_>, config: &Field<'_>) {
     let cluster = Cluster {
         version: version(&metadata.get("version")),
         platform: Platform::Eks(Eks { subnets: vpc.control_plane(reader, config), pod_network }),
+        setup: nodes::eksctl::cluster(reader, config),
         pools: groups::read(reader, config, &vpc),
         service_range,
         pod_range: None,

@@ -48,6 +48,7 @@ pub(crate) fn is_read(kind: &str) -> bool {
         || access::is_read(kind)
         || aws::CLUSTER_TYPES.contains(&kind)
         || aws::OTHER_TYPES.contains(&kind)
+        || crate::nodes::TYPES.contains(&kind)
         || manifests::TYPES.iter().any(|(known, _)| *known == kind)
 }
 

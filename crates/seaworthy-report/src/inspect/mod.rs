@@ -2,6 +2,7 @@
 
 mod identities;
 mod model;
+mod nodes;
 mod outline;
 
 use seaworthy_model::{DeploymentId, Report};

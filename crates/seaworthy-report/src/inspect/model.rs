@@ -29,6 +29,7 @@ pub(super) fn clusters(report: &Report) -> Vec<Value> {
             "pod_range": cluster.pod_range.as_ref().map(text),
             "dns_address": cluster.dns_address.as_ref().map(text),
             "control_plane_subnets": cluster.eks().map(|eks| list(&eks.subnets, |link| subnet(estate, link))),
+            "settings": super::nodes::cluster(&cluster.setup),
             "pools": list(&cluster.pools, |each| pool(estate, each)),
             "identities": identities::of(&ledger, cluster),
             "address_use": own_budgets.filter_map(|budget| address_use(estate, budget)).collect::<Vec<_>>(),
@@ -69,6 +70,7 @@ fn pool(estate: &Estate, pool: &Pool) -> Value {
         }),
         "max_pods": pool.max_pods.as_ref().map(number),
         "instance_types": list(&pool.instance_types, text),
+        "settings": super::nodes::pool(&pool.setup),
         "subnets": list(&pool.subnets, |link| subnet(estate, link)),
         "pod_subnet": pool.pod_subnet.as_ref().map(|link| subnet(estate, link)),
     })
@@ -143,6 +145,6 @@ pub(super) fn list<T>(listing: &Listing<T>, show: impl Fn(&T) -> Value) -> Value
     listing.known.iter().map(show).chain(listing.more.iter().map(unknown)).collect()
 }
 
-fn unknown(gap: &Gap) -> Value {
+pub(super) fn unknown(gap: &Gap) -> Value {
     json!({ "$unknown": gap.reason })
 }

@@ -47,7 +47,13 @@ impl Evaluator {
             span,
         )?;
         let order = || self.unknown(collection, Cause::Order, Some(span));
-        let own = |key: Value| collection.member(&key);
+        let own = |key: &Text| {
+            let value = Value::from(key.clone());
+            collection.member(&match key.place() {
+                Some(span) => value.at(span),
+                None => value,
+            })
+        };
         match &collection.kind {
             Kind::List(list) => {
                 let unordered = collection.marks.has(Marks::UNORDERED) && list.items().len() > 1;
@@ -66,7 +72,7 @@ impl Evaluator {
             Kind::Map(map) => Ok(Iteration {
                 items: (map.entries().iter())
                     .map(|Entry { key, value }| Item {
-                        key: own(key.clone().into()),
+                        key: own(key),
                         value: collection.member(value),
                     })
                     .collect(),

@@ -71,9 +71,9 @@ impl Evaluator {
     fn object_literal(&self, entries: &[(Expression, Expression)], context: &Context) -> Outcome {
         let mut marks = Marks::NONE;
         let entries = entries.iter().map(|(key, value)| {
-            let (key, key_marks) = self.key(key, context)?;
+            let (name, key_marks) = self.key(key, context)?;
             marks = marks | key_marks;
-            Ok(Entry::new(key, self.evaluate(value, context)?))
+            Ok(Entry::new(name.written_at(key.span), self.evaluate(value, context)?))
         });
         let object = Map::assigned(MapShape::Object, entries.collect::<Outcome<_>>()?, None);
         Ok(Value::from(object).marked(marks))

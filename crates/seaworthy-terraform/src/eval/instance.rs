@@ -66,6 +66,14 @@ impl Evaluator {
         self.argument(&inner, name).map(|(value, span)| Argument { value, span, is_block })
     }
 
+    /// A variable of the called module that has the block, if it declares one of that name.
+    pub fn module_input(&self, handle: &Handle, name: &str) -> Option<Value> {
+        let Object::Block(inner) = self.object(handle.index) else { return None };
+        let scope = &inner.context.scope;
+        (scope.caller.is_some() && scope.module.declares_variable(name))
+            .then(|| self.variable(scope, name, inner.block.header))
+    }
+
     /// All that is configured in that block, by name.
     pub fn arguments_of(&self, handle: &Handle) -> Vec<(String, Argument)> {
         let Object::Block(inner) = self.object(handle.index) else { return Vec::new() };

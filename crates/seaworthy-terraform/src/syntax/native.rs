@@ -128,8 +128,9 @@ impl Input<'_> {
     }
 
     fn lower_key(&self, key: &hcl::ObjectKey, object: Span) -> Expression {
+        let place = key.span().map_or(object, |range| self.span(range));
         let mut written = match key {
-            hcl::ObjectKey::Ident(name) => return Expression::literal(object, name.as_str()),
+            hcl::ObjectKey::Ident(name) => return Expression::literal(place, name.as_str()),
             hcl::ObjectKey::Expression(expression) => expression,
         };
         while let hcl::Expression::UnaryOp(unary) = written
@@ -138,7 +139,7 @@ impl Input<'_> {
             written = &unary.expr;
         }
         match written {
-            hcl::Expression::Variable(name) => Expression::literal(object, name.as_str()),
+            hcl::Expression::Variable(name) => Expression::literal(place, name.as_str()),
             hcl::Expression::Null(_) => Expression::literal(object, "null"),
             computed => self.lower(computed),
         }

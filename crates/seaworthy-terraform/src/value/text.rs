@@ -189,6 +189,11 @@ impl Text {
         self.encoding(Format::Base64, plain.into())
     }
 
+    /// The same for a text that was compressed first.
+    pub fn encoding_in_gzip_base64(self, plain: Self) -> Self {
+        self.encoding(Format::GzipBase64, plain.into())
+    }
+
     /// Remembers the document that this text is the JSON of.
     pub fn encoding_in_json(self, document: Value) -> Self {
         self.encoding(Format::Json, document)
@@ -217,6 +222,18 @@ impl Text {
     pub(crate) fn decoded(&self, format: Format) -> Option<&Value> {
         let (own, plain) = self.detail.as_ref()?.encodes.as_ref()?;
         (*own == format).then_some(plain)
+    }
+
+    /// Gives a place to the segments that have none.
+    pub(crate) fn written_at(&self, span: Span) -> Self {
+        let mut builder = TextBuilder::default();
+        builder.push(self, Some(span));
+        builder.finish()
+    }
+
+    /// Where it was written, if that is one place.
+    pub(crate) fn place(&self) -> Option<Span> {
+        if let [only] = self.parts() { only.span } else { None }
     }
 
     /// Rewrites each segment in its place.

@@ -67,8 +67,19 @@ pub(super) fn attribute(providers: &Offline, resource: &Instance<'_>, name: &str
         (Mode::Data, "iam_role", "arn") => {
             joined([&opaque(Refinement::NotEmpty), &"/".into(), &resource.argument("name")?])
         }
-        (Mode::Managed, "eip", "allocation_id") => Some(resource.attribute("id")),
-        (_, "eks_cluster", "endpoint" | "version") => Some(opaque(Refinement::NotEmpty)),
+        (Mode::Managed, "eip", "allocation_id") | (Mode::Data, "ami", "image_id") => {
+            Some(resource.attribute("id"))
+        }
+        (_, "eks_cluster", "endpoint" | "version")
+        | (Mode::Data, "ssm_parameter", "value" | "insecure_value") => {
+            Some(opaque(Refinement::NotEmpty))
+        }
+        (_, "eks_cluster", "kubernetes_network_config") => {
+            let keys =
+                ["elastic_load_balancing", "ip_family", "service_ipv4_cidr", "service_ipv6_cidr"];
+            let members = keys.map(|key| (key, resource.computed(name).derive(key).into()));
+            Some(Value::tuple(vec![Value::object(members)]))
+        }
         (_, "eks_cluster", "certificate_authority") => {
             Some(Value::tuple(vec![Value::object([("data", opaque(Refinement::NotEmpty))])]))
         }

@@ -53,7 +53,7 @@ fn encoded(resource: &Instance<'_>, plain: Text) -> Option<Text> {
             Text::from(BASE64_STANDARD.encode(known)).encoding_in_base64(plain)
         }
         (false, true, None) => opaque().encoding_in_base64(plain),
-        (true, ..) => opaque(),
+        (true, ..) => opaque().encoding_in_gzip_base64(plain),
     })
 }
 
