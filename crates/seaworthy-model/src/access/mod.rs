@@ -20,7 +20,7 @@ pub use scope::Scope;
 pub use task::Task;
 pub use term::{Hidden, Term};
 
-use crate::{Fact, Gap, Id, Listing, Subject, Subnet};
+use crate::{Fact, Gap, Id, Listing, Origin, Subject, Subnet};
 
 /// Yes, no, or the reason why there is no telling.
 pub type Answer = Result<bool, Gap>;
@@ -47,6 +47,8 @@ pub struct Principal {
     pub more: Option<Gap>,
     /// Who may assume an IAM role.
     pub trust: Option<Fact<Listing<Trusted>>>,
+    /// The input of its module that keeps the policy of the VPC CNI from it.
+    pub cni_switch: Option<Origin>,
     /// The most that an IAM role may be granted.
     pub boundary: Option<Fact<Policy>>,
 }

@@ -69,15 +69,30 @@ impl<'a> Ledger<'a> {
             .collect();
         let holders = groups.iter().map(|own| &own.group).chain([id]);
         let grants = holders.filter_map(|holder| self.grants.get(holder.spelling())).flatten();
-        let possible = self.loose.iter().filter(|grant| is_seen(&grant.subject));
-        let possible = possible.filter_map(|grant| {
-            let remote = !is_near(&grant.subject);
-            let same = grant.principal.get().and_then(|holder| match holder.gap() {
-                // Nobody can have written down an id that is yet to be allocated.
-                None if !remote && principal.is_some() && id.is_allocated() => Ok(false),
-                _ => holder.equals(id),
+        let is_apart = |other: &Subject| {
+            let roots = [user, other].map(|own| Some(&self.estate[own.deployment?].root));
+            roots[0] != roots[1]
+        };
+        let possible = self.loose.iter().filter_map(|&grant| {
+            let same = grant.principal.get().and_then(|holder| {
+                // Nobody can have written down an id that the same apply is yet to allocate.
+                let is_new =
+                    principal.is_some_and(|own| own.subject.deployment == grant.subject.deployment);
+                if is_new && id.is_allocated() && holder.gap().is_none() {
+                    Ok(false)
+                } else {
+                    holder.equals(id)
+                }
             });
-            Some(Possible { grant, why: same.err()?, remote })
+            let why = match (same, is_seen(&grant.subject)) {
+                (Err(gap), true) => gap,
+                (Ok(true), false) if is_apart(&grant.subject) => Gap::needing(
+                    format!("{} is in an environment of another name", grant.subject.address),
+                    "the same names for the environments of all roots",
+                ),
+                _ => return None,
+            };
+            Some(Possible { grant, why, remote: !is_near(&grant.subject) })
         });
         let unread = homes().filter_map(|home| self.estate[home.deployment?].incomplete.clone());
         let in_a_group = groups.first().map(|own| {
@@ -89,7 +104,7 @@ impl<'a> Ledger<'a> {
             grants: grants.copied().filter(|grant| is_seen(&grant.subject)).collect(),
             more: (principal.map_or_else(|| Some(created_elsewhere(id)), |own| own.more.clone()))
                 .or(in_a_group)
-                .or_else(|| unread.into_iter().find(|gap| gap.need == Need::Repair)),
+                .or_else(|| unread.into_iter().find(|gap| gap.need != Need::Modules)),
             possible: possible.collect(),
         }
     }
@@ -161,7 +176,7 @@ impl Rights<'_> {
                 other => other,
             }
         });
-        let allowed = any(own.chain(possible).chain([not(unless(self.more.as_ref()))]));
+        let allowed = any(own.chain([not(unless(self.more.as_ref()))]).chain(possible));
         let boundary = self.principal.and_then(|own| own.boundary.as_ref());
         let within = boundary.map_or(Ok(true), |boundary| boundary.get()?.admits(plane, action));
         all([allowed, within, Ok(self.denial(plane, action).is_none())])

@@ -1,7 +1,7 @@
 //! The parts of a deployment that cannot be looked into, and that may grant something.
 
 use seaworthy_model::Gap;
-use seaworthy_terraform::{Kind, Value};
+use seaworthy_terraform::{Evaluator, Kind, Value};
 
 use crate::reader::Reader;
 
@@ -20,7 +20,7 @@ impl Unseen {
         let modules = reader.site.evaluator.into_iter().flat_map(|evaluator| {
             evaluator.passed_to_unseen_modules().into_iter().map(|(absent, inputs)| {
                 let mut spellings = Vec::new();
-                gather(&inputs, &mut spellings, &|whole| evaluator.member(whole, "id"));
+                gather(evaluator, &inputs, &mut spellings);
                 (reader.site.gap(&absent), spellings)
             })
         });
@@ -53,16 +53,20 @@ impl Unseen {
     }
 }
 
-fn gather(value: &Value, into: &mut Vec<String>, id_of: &dyn Fn(&Value) -> Option<Value>) {
+fn gather(evaluator: &Evaluator, value: &Value, into: &mut Vec<String>) {
     match &value.kind {
-        Kind::List(list) => list.items().iter().for_each(|item| gather(item, into, id_of)),
+        Kind::List(list) => list.items().iter().for_each(|item| gather(evaluator, item, into)),
         Kind::Map(map) => {
             for entry in map.entries() {
                 into.push(entry.key.spelling().into());
-                gather(&entry.value, into, id_of);
+                gather(evaluator, &entry.value, into);
             }
         }
-        Kind::Handle(_) => into.extend(id_of(value).as_ref().and_then(spelling)),
+        Kind::Handle(_) => {
+            let ids = ["id", "principal_id"].map(|name| evaluator.member(value, name));
+            into.extend(ids.iter().flatten().filter_map(spelling));
+            gather(evaluator, &evaluator.expanded(value), into);
+        }
         _ => into.extend(spelling(value)),
     }
 }

@@ -81,6 +81,7 @@ pub(super) fn of_group(
         id: id.as_str().into(),
         more: (has("appMesh") || has("appMeshPreview")).then(mesh),
         trust: None,
+        cni_switch: None,
         boundary: None,
     });
     Some(NodeRole { role, windows })

@@ -149,7 +149,11 @@ impl<'a> Aks<'a> {
             let role = &grant.policy.known()?.name;
             return Some((grant, &grant.policy.origin, format!("{role} is not enough")));
         }
-        let grant = own().find(serves)?;
+        // A role that the nodes need where it is must not be moved.
+        let is_spare = |grant: &&Grant| {
+            self.node_subnets().iter().all(|(subnet, _)| grant.reaches(subnet.scope) != Ok(true))
+        };
+        let grant = own().filter(serves).find(is_spare)?;
         let scope = grant.scope.as_ref()?;
         let what = format!("{} does not include {}", scope.known()?, demand.target);
         Some((grant, &scope.origin, what))

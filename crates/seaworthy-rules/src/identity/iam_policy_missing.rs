@@ -65,7 +65,9 @@ fn compare(analysis: &Analysis<'_>, used: &Use<'_>, rights: &Rights<'_>) -> Vec<
         Purpose::CniByServiceAccount | Purpose::CniByPodIdentity => vec![error(cni, NO_NETWORK)],
         Purpose::Nodes => {
             let for_cni = error(cni, NO_NETWORK).and_then(|fault| match fault {
-                Some(fault) => Ok(serves_the_cni(analysis, used, &cni)?.then_some(fault)),
+                Some(fault) => {
+                    Ok(serves_the_cni(analysis, used, &cni)?.then(|| at_switch(fault, rights)))
+                }
                 None => HOLDS,
             });
             let windows = used.pool.and_then(|pool| pool.role.as_ref()?.windows.known());
@@ -74,6 +76,18 @@ fn compare(analysis: &Analysis<'_>, used: &Use<'_>, rights: &Rights<'_>) -> Vec<
             own.into_iter().chain(applies.then_some(for_cni)).collect()
         }
     }
+}
+
+/// Where a module was told to leave the policy out, that is the line to change.
+fn at_switch(fault: Fault, rights: &Rights<'_>) -> Fault {
+    let Some(switch) = rights.principal.and_then(|role| role.cni_switch.as_ref()) else {
+        return fault;
+    };
+    let placed = Fault::error(fault.message, switch, "this leaves the policy out");
+    Fault { sensitive: fault.sensitive || placed.sensitive, ..placed }
+        .notes(fault.notes)
+        .symptom(fault.symptom)
+        .help("set this to true, or give the vpc-cni add-on a role of its own")
 }
 
 /// Whether the VPC CNI runs on these nodes, with their role.

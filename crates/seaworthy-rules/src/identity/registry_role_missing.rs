@@ -1,7 +1,7 @@
 use rustc_hash::FxHashSet;
 use seaworthy_model::access::{Registry, Scope, Task, task};
 use seaworthy_model::kubernetes::Workload;
-use seaworthy_model::{Fact, Gap, Origin, Severity};
+use seaworthy_model::{Fact, Origin, Severity};
 
 use super::azure::{Actor, Aks, Demand};
 use super::unless_uncertain;
@@ -100,8 +100,7 @@ fn pull(aks: &Aks<'_>, source: &Source<'_>) -> Verdict {
     } else {
         refusal(&task::PULL_FROM_ACR)?
     };
-    let is_open = || registry.anonymous_pull.as_ref().copied().map_err(Gap::clone);
-    if fault.is_none() || is_open()? { HOLDS } else { Ok(fault) }
+    if fault.is_none() || registry.anonymous_pull.clone()? { HOLDS } else { Ok(fault) }
 }
 
 /// A workload that has only the node's credentials for an image in the registry.

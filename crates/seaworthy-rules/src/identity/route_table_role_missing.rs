@@ -21,11 +21,11 @@ pub(super) const RULE: Rule = Rule {
 
 fn check(analysis: &Analysis<'_>, judge: &mut Judge<'_>) {
     for aks in Aks::all(analysis).filter(|aks| aks.is_kubenet() != Ok(false)) {
-        let mut verdicts = Vec::new();
+        let (mut verdicts, stray) = (Vec::new(), stray_table(&aks));
         for (subnet, pool) in aks.node_subnets() {
             let tables = aks.attached(subnet.id, Attached::RouteTable);
             if tables.is_empty() {
-                verdicts.extend(unseen_table(&aks, &subnet).map(Err));
+                verdicts.extend(unseen_table(&aks, &subnet).or_else(|| stray.clone()).map(Err));
             }
             verdicts.extend(tables.iter().map(|table| {
                 let doubts = [&table.subject, &pool.subject].map(|own| own.uncertainty.clone());
@@ -70,8 +70,13 @@ fn unseen_table(aks: &Aks<'_>, subnet: &OwnSubnet<'_>) -> Option<Gap> {
         let reason = "the node subnet exists already, and may have a route table";
         return Some(Gap::needing(reason, "the root that creates the subnet"));
     }
-    let others = estate.access.attachments.keys();
-    let mut with_tables = others.filter(|id| !aks.attached(**id, Attached::RouteTable).is_empty());
-    (with_tables.find_map(|id| estate.access.subnets.get(id)?.obscurity()))
-        .or_else(|| aks.analysis.incompleteness(&estate[subnet.id].subject))
+    aks.analysis.incompleteness(&estate[subnet.id].subject)
+}
+
+/// Why there is no telling which subnet one of the route tables is on.
+fn stray_table(aks: &Aks<'_>) -> Option<Gap> {
+    let access = &aks.analysis.estate.access;
+    let subnets = access.attachments.keys();
+    let mut with_tables = subnets.filter(|id| !aks.attached(**id, Attached::RouteTable).is_empty());
+    with_tables.find_map(|id| access.subnets.get(id)?.obscurity())
 }

@@ -7,6 +7,9 @@ use crate::field::Field;
 use crate::reader::Reader;
 use crate::resource::Resource;
 
+/// As the versions of the community EKS module call it.
+const CNI_SWITCHES: [&str; 2] = ["attach_worker_cni_policy", "iam_role_attach_cni_policy"];
+
 /// The IAM resources of one deployment, by all that they can be referred to with.
 pub(super) struct Iam<'r, 'a> {
     pub(super) reader: &'r Reader<'a>,
@@ -107,11 +110,14 @@ impl<'r, 'a> Iam<'r, 'a> {
 
     fn principal(&self, role: &Resource<'_>) -> Option<Principal> {
         let id = self.role(&role.attribute("name")).value.ok()?;
+        let mut switches = CNI_SWITCHES.iter().filter_map(|name| role.body.module_input(name));
+        let switch = switches.find(|own| own.flag_or(true) == Ok(false));
         Some(Principal {
             subject: self.reader.subject(role, &role.get("name")),
             more: self.unseen.may_grant_to(&[id.spelling()]),
             id,
             trust: Some(iam::trust(&role.get("assume_role_policy"))),
+            cni_switch: switch.map(|off| off.origin()),
             boundary: role.get("permissions_boundary").if_set().map(|arn| self.policy(&arn, role)),
         })
     }

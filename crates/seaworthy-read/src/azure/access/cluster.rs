@@ -144,15 +144,10 @@ fn given(reader: &Reader<'_>, attribute: &Field<'_>, holder: Holder, id: &Field<
 
 /// The object id of what `id` names. A state has the real one.
 fn held(reader: &Reader<'_>, holder: Holder, id: &Field<'_>) -> Fact<Term> {
-    let (kind, key, attribute) = match holder {
-        Holder::Application => ("azuread_service_principal", "client_id", "object_id"),
-        Holder::Resource | Holder::Kubelet => {
-            ("azurerm_user_assigned_identity", "id", "principal_id")
-        }
-    };
     access::text(id).map(|text| {
-        let declared = reader.managed(kind).find(|own| own.attribute(key).text() == id.text());
-        let stated = declared.and_then(|own| own.attribute(attribute).text());
+        let declared =
+            principals::declared(reader).into_iter().find(|own| own.key.text() == id.text());
+        let stated = declared.and_then(|own| own.object_id.text());
         let is_distinct = ResourceId::parse(&text).is_some_and(|id| id.holes().next().is_none());
         let cause = text.holes().last().map(|hole| hole.reason().cause.clone());
         let cause = cause.unwrap_or(Cause::Computed { address: "the identity".into() });

@@ -11,9 +11,11 @@ use seaworthy_model::Fact;
 use seaworthy_model::access::{Registry, Scope};
 use seaworthy_terraform::{Cause, Text};
 
+use super::azapi;
 use crate::access::{self, Unseen};
 use crate::field::Field;
 use crate::reader::Reader;
+use crate::resource::Resource;
 
 pub(crate) const GRANT_TYPES: &[&str] = &[
     "azuread_group_member",
@@ -58,17 +60,36 @@ pub(crate) fn read(reader: &mut Reader<'_>, unseen: &Unseen) {
     assignments::read(reader);
     attachments::read(reader);
     cluster::read(reader, unseen);
-    for registry in reader.managed("azurerm_container_registry") {
-        let Ok(scope) = reader.scope(&registry.attribute("id")).value else { continue };
-        let mode = registry.get("role_assignment_mode");
-        let by_repository = mode.keyword_or("").map(|own| own == "abacrepositorypermissions");
-        reader.fragment.estate.access.registries.push(Registry {
-            subject: reader.subject(registry, &registry.get("name")),
-            scope,
-            by_repository: Fact { value: by_repository, origin: mode.origin() },
-            anonymous_pull: registry.get("anonymous_pull_enabled").flag_or(false),
-        });
+    for own in reader.managed("azurerm_container_registry") {
+        add_registry(
+            reader,
+            own,
+            &own.get("role_assignment_mode"),
+            &own.get("anonymous_pull_enabled"),
+        );
     }
+    for (own, properties) in azapi::of_type(reader, "Microsoft.ContainerRegistry/registries") {
+        let [mode, open] =
+            ["roleAssignmentMode", "anonymousPullEnabled"].map(|key| properties.get_any_case(key));
+        add_registry(reader, own, &mode, &open);
+    }
+}
+
+fn add_registry(
+    reader: &mut Reader<'_>,
+    registry: &Resource<'_>,
+    mode: &Field<'_>,
+    open: &Field<'_>,
+) {
+    let Ok(scope) = reader.scope(&registry.attribute("id")).value else { return };
+    let by_repository = mode.keyword_or("").map(|own| own == "abacrepositorypermissions");
+    let subject = reader.subject(registry, &registry.get("name"));
+    reader.fragment.estate.access.registries.push(Registry {
+        subject,
+        scope,
+        by_repository: Fact { value: by_repository, origin: mode.origin() },
+        anonymous_pull: open.flag_or(false),
+    });
 }
 
 impl Reader<'_> {

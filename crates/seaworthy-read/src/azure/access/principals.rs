@@ -4,20 +4,41 @@ use seaworthy_model::Subject;
 use seaworthy_model::access::{Membership, Principal, Term};
 
 use crate::access::Unseen;
+use crate::azure::azapi;
 use crate::field::Field;
 use crate::reader::Reader;
+use crate::resource::Resource;
+
+pub(super) struct Declared<'a> {
+    resource: &'a Resource<'a>,
+    /// What a cluster names it by: a resource id or a client id.
+    pub(super) key: Field<'a>,
+    pub(super) object_id: Field<'a>,
+}
+
+pub(super) fn declared<'a>(reader: &Reader<'a>) -> Vec<Declared<'a>> {
+    let of = |resource: &'a Resource<'a>, key, path: &[&str]| Declared {
+        resource,
+        key: resource.attribute(key),
+        object_id: path.iter().fold(resource.body.clone(), |own, name| own.attribute(name)),
+    };
+    let identities = reader
+        .managed("azurerm_user_assigned_identity")
+        .map(|own| of(own, "id", &["principal_id"]));
+    let applications =
+        reader.managed("azuread_service_principal").map(|own| of(own, "client_id", &["object_id"]));
+    let typed = azapi::of_type(reader, "Microsoft.ManagedIdentity/userAssignedIdentities");
+    let typed =
+        typed.iter().map(|(own, _)| of(own, "id", &["output", "properties", "principalId"]));
+    identities.chain(applications).chain(typed).collect()
+}
 
 pub(super) fn read(reader: &mut Reader<'_>, unseen: &Unseen) {
-    for (kind, object_id, alias) in [
-        ("azurerm_user_assigned_identity", "principal_id", "id"),
-        ("azuread_service_principal", "object_id", "client_id"),
-    ] {
-        for resource in reader.managed(kind) {
-            let id = reader.term(&resource.attribute(object_id)).value;
-            if let (Ok(id), Ok(false)) = (id, resource.get("use_existing").flag_or(false)) {
-                let subject = reader.subject(resource, &resource.get("name"));
-                add(reader, unseen, subject, id, &resource.attribute(alias));
-            }
+    for Declared { resource, key, object_id } in declared(reader) {
+        let id = reader.term(&object_id).value;
+        if let (Ok(id), Ok(false)) = (id, resource.get("use_existing").flag_or(false)) {
+            let subject = reader.subject(resource, &resource.get("name"));
+            add(reader, unseen, subject, id, &key);
         }
     }
     for (kind, group, members) in [
@@ -46,6 +67,6 @@ pub(super) fn add(
 ) {
     let alias = alias.text().unwrap_or_else(|| "".into());
     let more = unseen.may_grant_to(&[id.spelling(), alias.spelling()]);
-    let principal = Principal { subject, id, more, trust: None, boundary: None };
+    let principal = Principal { subject, id, more, trust: None, cni_switch: None, boundary: None };
     reader.fragment.estate.access.principals.push(principal);
 }

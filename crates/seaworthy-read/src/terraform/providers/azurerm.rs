@@ -43,6 +43,10 @@ pub(super) fn attribute(providers: &Offline, resource: &Instance<'_>, name: &str
         (_, "id") if kind.starts_with("subnet_") && kind.ends_with("_association") => {
             resource.argument("subnet_id")
         }
+        ("container_registry", "login_server") => {
+            let name = resource.argument("name")?;
+            Some(name.replaced_by(format!("{}.azurecr.io", name.as_str()?.to_lowercase())))
+        }
         (_, "id") => id(resource, kind),
         ("subnet", "address_prefixes" | "address_prefix")
         | ("virtual_network", "address_space") => looked_up(providers, resource, name),
