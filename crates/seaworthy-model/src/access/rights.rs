@@ -1,6 +1,8 @@
 use rustc_hash::FxHashMap;
 
-use super::{Answer, Grant, Plane, Principal, Scope, Task, Term, all, any, not, unless};
+use super::{
+    Answer, Grant, Membership, Plane, Principal, Scope, Task, Term, all, any, not, unless,
+};
 use crate::{Estate, Gap, Need, Subject};
 
 /// The grants of an estate, by principal.
@@ -63,11 +65,9 @@ impl<'a> Ledger<'a> {
             is_near(other)
                 || (self.run_together(user, other) && self.created_beside(id, other).is_none())
         };
-        let memberships = self.estate.access.memberships.iter();
-        let groups: Vec<_> = memberships
-            .filter(|own| own.member.spelling() == id.spelling() && is_seen(&own.subject))
-            .collect();
-        let holders = groups.iter().map(|own| &own.group).chain([id]);
+        let memberships = self.estate.access.memberships.iter().filter(|own| is_seen(&own.subject));
+        let (groups, in_a_group) = self.groups(id, memberships);
+        let holders = groups.into_iter().chain([id]);
         let grants = holders.filter_map(|holder| self.grants.get(holder.spelling())).flatten();
         let is_apart = |other: &Subject| {
             let roots = [user, other].map(|own| Some(&self.estate[own.deployment?].root));
@@ -95,10 +95,6 @@ impl<'a> Ledger<'a> {
             Some(Possible { grant, why, remote: !is_near(&grant.subject) })
         });
         let unread = homes().filter_map(|home| self.estate[home.deployment?].incomplete.clone());
-        let in_a_group = groups.first().map(|own| {
-            let reason = format!("{} puts the identity in a group", own.subject.address);
-            Gap::needing(reason, "the group's role assignments")
-        });
         Rights {
             principal,
             grants: grants.copied().filter(|grant| is_seen(&grant.subject)).collect(),
@@ -115,6 +111,27 @@ impl<'a> Ledger<'a> {
         let (a, b) = (&self.estate[one], &self.estate[other]);
         let serves_all = [a, b].iter().any(|own| own.environment == "default");
         one == other || (a.root != b.root && (a.environment == b.environment || serves_all))
+    }
+
+    /// The groups that a principal is certainly in, and why a group may give it more.
+    fn groups(
+        &self,
+        id: &Term,
+        memberships: impl Iterator<Item = &'a Membership>,
+    ) -> (Vec<&'a Term>, Option<Gap>) {
+        let (mut groups, mut doubt) = (Vec::new(), None);
+        for Membership { subject, member, group } in memberships {
+            match all([member.equals(id), unless(subject.uncertainty.as_ref())]) {
+                Ok(true) => {
+                    groups.push(group);
+                    let reason = format!("{} puts the identity in a group", subject.address);
+                    doubt = Some(Gap::needing(reason, "the group's role assignments"));
+                }
+                Err(gap) if self.grants.contains_key(group.spelling()) => doubt = Some(gap),
+                _ => {}
+            }
+        }
+        (groups, doubt)
     }
 
     fn principal(&self, id: &Term, user: &Subject) -> Option<&'a Principal> {

@@ -3,7 +3,7 @@
 use seaworthy_model::Subject;
 use seaworthy_model::access::{Membership, Principal, Term};
 
-use crate::access::Unseen;
+use crate::access::{Unseen, each};
 use crate::azure::azapi;
 use crate::field::Field;
 use crate::reader::Reader;
@@ -47,7 +47,7 @@ pub(super) fn read(reader: &mut Reader<'_>, unseen: &Unseen) {
     ] {
         for resource in reader.managed(kind) {
             let Ok(group) = reader.term(&resource.attribute(group)).value else { continue };
-            for member in resource.get(members).items().known {
+            for member in each(&resource.get(members)) {
                 let Ok(member) = reader.term(&member).value else { continue };
                 let subject = reader.subject(resource, &resource.get("display_name"));
                 let membership = Membership { subject, member, group: group.clone() };
