@@ -59,8 +59,10 @@ fn errors_without(project: &Project, settings: &[&Setting]) -> Vec<String> {
     for (number, (file, index)) in settings.iter().enumerate() {
         let mut lines: Vec<_> = project.read(file).lines().map(str::to_owned).collect();
         changed.push(lines[*index].trim().to_owned());
-        lines[*index] =
-            format!("{} = var.hidden_{number}", lines[*index].split(" = ").next().unwrap());
+        let (name, value) = lines[*index].split_once(" = ").unwrap();
+        // What differed from instance to instance must still be free to.
+        let own = [("each.", "[each.key]"), ("count.index", "[count.index]")].into_iter().find(|(sign, _)| value.contains(sign));
+        lines[*index] = format!("{name} = var.hidden_{number}{}", own.map_or("", |(_, key)| key));
         project.write(file, format!("{}\n", lines.join("\n")));
         project.write(&format!("hidden_{number}.tf"), format!("variable \"hidden_{number}\" {{}}"));
     }
