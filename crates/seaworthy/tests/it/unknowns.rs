@@ -61,7 +61,9 @@ fn errors_without(project: &Project, settings: &[&Setting]) -> Vec<String> {
         changed.push(lines[*index].trim().to_owned());
         let (name, value) = lines[*index].split_once(" = ").unwrap();
         // What differed from instance to instance must still be free to.
-        let own = [("each.", "[each.key]"), ("count.index", "[count.index]")].into_iter().find(|(sign, _)| value.contains(sign));
+        let own = [("each.", "[each.key]"), ("count.index", "[count.index]")]
+            .into_iter()
+            .find(|(sign, _)| value.contains(sign));
         lines[*index] = format!("{name} = var.hidden_{number}{}", own.map_or("", |(_, key)| key));
         project.write(file, format!("{}\n", lines.join("\n")));
         project.write(&format!("hidden_{number}.tf"), format!("variable \"hidden_{number}\" {{}}"));
