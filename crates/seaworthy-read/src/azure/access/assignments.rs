@@ -7,7 +7,7 @@ use seaworthy_terraform::Mode;
 
 use super::ROLE_LOOKUPS;
 use crate::access::{at_argument, strings};
-use crate::azure::azapi;
+use crate::azure::{AZAPI, azapi};
 use crate::field::Field;
 use crate::reader::Reader;
 use crate::resource::Resource;
@@ -25,7 +25,7 @@ pub(super) fn read(reader: &mut Reader<'_>) {
         (own, [own.get("scope"), own.get("principal_id"), role, own.get("condition")])
     });
     let typed = azapi::of_type(reader, "Microsoft.Authorization/roleAssignments").into_iter();
-    let typed = typed.map(|(own, properties)| {
+    let typed = typed.chain(of_unknown_type(reader)).map(|(own, properties)| {
         let [principal, role, condition] = ["principalId", "roleDefinitionId", "condition"]
             .map(|key| properties.get_any_case(key));
         (own, [own.get("parent_id"), principal, role, condition])
@@ -38,6 +38,16 @@ pub(super) fn read(reader: &mut Reader<'_>) {
     });
     let grants: Vec<_> = grants.collect();
     reader.fragment.estate.access.grants.extend(grants);
+}
+
+/// What has the properties of an assignment is one, even when its type cannot be told.
+fn of_unknown_type<'a>(reader: &Reader<'a>) -> impl Iterator<Item = (&'a Resource<'a>, Field<'a>)> {
+    let untyped = reader.managed(AZAPI).filter(|own| {
+        own.get("type").text().is_some_and(|kind| !kind.known_prefix().contains('@'))
+    });
+    untyped
+        .map(|own| (own, own.get("body").decoded().get_any_case("properties")))
+        .filter(|(_, properties)| properties.get_any_case("roleDefinitionId").is_set())
 }
 
 /// Of the actions that clusters need, conditions can limit only those on data.
