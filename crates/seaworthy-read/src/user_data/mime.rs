@@ -14,7 +14,7 @@ pub(super) fn is_multipart(text: &str) -> bool {
     is_header(text) && head.any(|line| line.to_ascii_lowercase().contains("multipart/"))
 }
 
-fn is_header(line: &str) -> bool {
+pub(super) fn is_header(line: &str) -> bool {
     let line = line.trim_start();
     let begins =
         |name: &&str| line.get(..name.len()).is_some_and(|own| own.eq_ignore_ascii_case(name));

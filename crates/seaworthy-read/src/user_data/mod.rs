@@ -111,6 +111,9 @@ impl Reading<'_> {
             _ if text.starts_with("#include") || text.starts_with("## template") => {
                 return Err(unfollowed("cloud-init fetches or renders the user data"));
             }
+            _ if has_line(mime::is_header) && !text.contains("<powershell>") => {
+                return Err(unfollowed("the user data has MIME headers in an unusual form"));
+            }
             _ if text.starts_with('\0') => {
                 return self.passage.gap_in(range).map_or(Ok(Format::Plain), Err);
             }

@@ -152,7 +152,12 @@ impl Node<'_> {
                 );
                 Fault::error(message, self.origin, "the user data")
                     .citing(image.origin(), "with this, EKS adds no user data")
-                    .help(format!("add {wanted}"))
+                    .help(match format {
+                        Format::Plain => {
+                            format!("start a script with #!/bin/bash; the node needs {wanted}")
+                        }
+                        _ => format!("add {wanted}"),
+                    })
             }
         };
         Ok(Some(self.citing_family(fault).symptom(NEVER_JOIN)))
