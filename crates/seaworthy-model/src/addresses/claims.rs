@@ -6,7 +6,8 @@ use rustc_hash::FxBuildHasher;
 use super::PerNode;
 use crate::ec2::InstanceType;
 use crate::{
-    AksMode, Cluster, Eks, Estate, Fact, Gap, Id, Platform, PodNetwork, Pool, Subnet, VpcCni, Zone,
+    AksMode, Cluster, Eks, Estate, Fact, Gap, Id, Platform, PodNetwork, Pool, Provenance, Subnet,
+    VpcCni, Zone,
 };
 
 /// A claim on a set of subnets. Without a pool it is that of an EKS control plane.
@@ -146,16 +147,31 @@ fn vpc_cni(
 
 /// Other subnets of the same network and zones that are tagged to lend pods their addresses.
 fn lenders(estate: &Estate, own: &[Id<Subnet>]) -> Result<Vec<Id<Subnet>>, Gap> {
-    let beside = |other: &Subnet| {
-        own.iter().map(|id| &estate[*id]).any(|subnet| {
-            subnet.network.is_ok()
-                && subnet.network == other.network
-                && may_share_a_zone(subnet, other)
-        })
+    let unplaced = |subnet: &Subnet| match &subnet.network {
+        Ok(id) if estate[*id].provenance != Provenance::Mentioned => None,
+        Ok(id) => estate[*id].ranges.gap().cloned(),
+        Err(gap) => Some(gap.clone()),
     };
-    let candidates = estate.subnets.iter().filter(|(_, other)| other.lends_to_pods != Ok(false));
-    let candidates = candidates.filter(|(id, other)| !own.contains(id) && beside(other));
-    candidates.map(|(id, other)| other.lends_to_pods.clone().map(|_| *id)).collect()
+    let mut lenders = Vec::new();
+    for (id, other) in estate
+        .subnets
+        .iter()
+        .filter(|(id, other)| other.lends_to_pods != Ok(false) && !own.contains(id))
+    {
+        for subnet in
+            own.iter().map(|id| &estate[*id]).filter(|subnet| may_share_a_zone(subnet, other))
+        {
+            if subnet.network.is_ok() && subnet.network == other.network {
+                other.lends_to_pods.clone()?;
+                lenders.push(*id);
+            } else if other.subject.deployment.is_some()
+                && other.subject.deployment == subnet.subject.deployment
+            {
+                unplaced(subnet).or_else(|| unplaced(other)).map_or(Ok(()), Err)?;
+            }
+        }
+    }
+    Ok(lenders)
 }
 
 /// Each set of subnets that something spreads over, with the claims that are confined to it.

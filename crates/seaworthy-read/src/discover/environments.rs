@@ -23,8 +23,8 @@ pub(crate) const DEFAULT: &str = "default";
 
 pub(crate) struct Planner<'a> {
     loader: &'a Arc<Loader>,
-    request: &'a Request,
-    survey: &'a Survey,
+    pub(super) request: &'a Request,
+    pub(super) survey: &'a Survey,
     candidates: FxHashMap<PathBuf, Vec<Candidate>>,
     stages: Stages,
     from_environment: Vec<(&'a str, Arc<SourceFile>)>,
@@ -33,11 +33,11 @@ pub(crate) struct Planner<'a> {
 
 /// One environment, before its files are read.
 #[derive(Clone, Default)]
-struct Sketch<'a> {
-    name: Option<String>,
-    files: Vec<PathBuf>,
-    workspace: Option<String>,
-    configured: Option<&'a config::Environment>,
+pub(super) struct Sketch<'a> {
+    pub(super) name: Option<String>,
+    pub(super) files: Vec<PathBuf>,
+    pub(super) workspace: Option<String>,
+    pub(super) configured: Option<&'a config::Environment>,
 }
 
 impl<'a> Planner<'a> {
@@ -222,60 +222,7 @@ impl<'a> Planner<'a> {
         if sketches.is_empty() { vec![Sketch::default()] } else { sketches }
     }
 
-    fn with_workspaces(&self, root: &Root, mut sketches: Vec<Sketch<'a>>) -> Vec<Sketch<'a>> {
-        let probed = sketches.first().filter(|_| root.traits.has(Traits::WORKSPACE));
-        let settings =
-            probed.map(|first| RootSettings { workspace: None, ..self.settings(root, first) });
-        let expected = settings
-            .map(|settings| self.probe(root, settings).expected_workspaces())
-            .unwrap_or_default();
-        // A root that knows other names, and holds no cluster itself, keeps its own workspaces.
-        let applies = |name: &&String| {
-            root.checked
-                && (expected.is_empty()
-                    || expected.contains(name)
-                    || root.traits.has(Traits::CLUSTER)
-                    || self.survey.roots.len() == 1)
-        };
-        let chosen = self.request.workspace.as_ref().filter(applies);
-        let unnamed = sketches
-            .iter()
-            .position(|sketch| sketch.name.is_none())
-            .filter(|_| root.traits.has(Traits::WORKSPACE))
-            .map(|at| sketches.remove(at));
-        let names = chosen.map_or(&expected[..], std::slice::from_ref);
-        match unnamed {
-            Some(base) if names.is_empty() => sketches.push(base),
-            Some(base) => sketches.extend(
-                names.iter().map(|name| Sketch { name: Some(name.clone()), ..base.clone() }),
-            ),
-            // Workspaces that the configuration does not mention are still environments.
-            None if sketches
-                .iter()
-                .all(|sketch| sketch.configured.is_some() && sketch.files.is_empty()) =>
-            {
-                let taken = |name: &String| {
-                    sketches
-                        .iter()
-                        .any(|own| own.workspace.as_ref().or(own.name.as_ref()) == Some(name))
-                };
-                let further: Vec<_> = names
-                    .iter()
-                    .filter(|name| !taken(name))
-                    .map(|name| Sketch { name: Some(name.clone()), ..Sketch::default() })
-                    .collect();
-                sketches.extend(further);
-            }
-            None => {}
-        }
-        for sketch in &mut sketches {
-            let same_name = sketch.name.clone().filter(|name| expected.contains(name));
-            sketch.workspace = chosen.cloned().or(sketch.workspace.take()).or(same_name);
-        }
-        sketches
-    }
-
-    fn settings(&self, root: &Root, sketch: &Sketch<'_>) -> RootSettings {
+    pub(super) fn settings(&self, root: &Root, sketch: &Sketch<'_>) -> RootSettings {
         let mut assignments = Assignments::default();
         self.from_environment
             .iter()
@@ -299,7 +246,7 @@ impl<'a> Planner<'a> {
         RootSettings { identity: String::new(), assignments, workspace }
     }
 
-    fn probe(&self, root: &Root, settings: RootSettings) -> Evaluator {
+    pub(super) fn probe(&self, root: &Root, settings: RootSettings) -> Evaluator {
         Evaluator::new(
             Arc::clone(self.loader),
             Arc::clone(&root.module),

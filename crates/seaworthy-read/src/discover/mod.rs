@@ -7,6 +7,7 @@ mod stages;
 mod survey;
 mod variable_files;
 mod walk;
+mod workspaces;
 
 pub(crate) use environments::{DEFAULT, Planner};
 pub(crate) use roots::{Root, Traits};

@@ -1,9 +1,13 @@
+mod builder;
+mod equality;
+
 use std::cmp::Ordering;
-use std::fmt::{self, Write};
+use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use builder::TextBuilder;
 use seaworthy_source::Span;
 use unicode_normalization::UnicodeNormalization;
 
@@ -139,51 +143,6 @@ impl Text {
         ranges.map(|range| self.slice(range)).collect()
     }
 
-    /// The characters before the first hole.
-    pub fn known_prefix(&self) -> &str {
-        let hole = self.segments().find(Segment::is_hole);
-        &self.spelling[..hole.map_or(self.spelling.len(), |hole| hole.range.start)]
-    }
-
-    /// The characters after the last hole.
-    pub fn known_suffix(&self) -> &str {
-        let hole = self.segments().filter(Segment::is_hole).last();
-        &self.spelling[hole.map_or(0, |hole| hole.range.end)..]
-    }
-
-    /// Whether two texts are the same string, or the hole that decides it.
-    pub fn equals<'a>(&'a self, other: &'a Self) -> Result<bool, &'a Unknown> {
-        if self == other {
-            return Ok(true);
-        }
-        let Some(hole) = self.first_hole().or_else(|| other.first_hole()) else {
-            return Ok(false);
-        };
-        let (a, b) = (self.known_prefix(), other.known_prefix());
-        let (y, z) = (self.known_suffix(), other.known_suffix());
-        let ends_agree =
-            (a.starts_with(b) || b.starts_with(a)) && (y.ends_with(z) || z.ends_with(y));
-        let allocated = |text: &Self| text.as_hole().is_some_and(|id| id.is(Refinement::Allocated));
-        let differ = !ends_agree
-            || !self.may_spell(other)
-            || !other.may_spell(self)
-            || (allocated(self) && allocated(other));
-        if differ { Ok(false) } else { Err(hole) }
-    }
-
-    /// False when `other` is known and no filling of this text's holes gives it.
-    fn may_spell(&self, other: &Self) -> bool {
-        let Some(other) = other.as_str() else { return true };
-        let mut rest = other.chars();
-        self.segments().all(|segment| match segment.piece {
-            Piece::Hole(hole) => !hole.is(Refinement::NotEmpty) || rest.next().is_some(),
-            Piece::Known(known) => {
-                let after = rest.as_str().split_once(known);
-                after.map(|(_, after)| rest = after.chars()).is_some()
-            }
-        })
-    }
-
     /// Remembers what this text is the Base64 form of, so that it stays readable and traceable.
     pub fn encoding_in_base64(self, plain: Self) -> Self {
         self.encoding(Format::Base64, plain.into())
@@ -276,78 +235,6 @@ impl Segment<'_> {
     }
 }
 
-#[derive(Debug, Default)]
-pub struct TextBuilder {
-    spelling: String,
-    detail: Detail,
-}
-
-impl TextBuilder {
-    pub fn push_str(&mut self, known: &str, span: Option<Span>) {
-        self.spelling.push_str(known);
-        let end = self.spelling.len();
-        match self.detail.parts.last_mut() {
-            _ if known.is_empty() => {}
-            Some(last) if last.hole.is_none() && last.span == span => last.end = end,
-            _ => self.detail.parts.push(Part { end, hole: None, span }),
-        }
-    }
-
-    pub fn push_hole(&mut self, unknown: Unknown, span: Option<Span>) {
-        // Writing to a string cannot fail.
-        let _ = write!(self.spelling, "\0{:016x}\0", unknown.identity());
-        let hole = Some(unknown.refined(Refinement::NotNull));
-        self.detail.parts.push(Part { end: self.spelling.len(), hole, span });
-        self.detail.has_holes = true;
-    }
-
-    /// `span` applies to the segments that have none of their own.
-    pub fn push(&mut self, text: &Text, span: Option<Span>) {
-        for segment in text.segments() {
-            match segment.piece {
-                Piece::Known(known) => self.push_str(known, segment.span.or(span)),
-                Piece::Hole(unknown) => self.push_hole(unknown.clone(), segment.span.or(span)),
-            }
-        }
-    }
-
-    pub(crate) fn weight(&self) -> usize {
-        self.spelling.len() + size_of_val(self.detail.parts.as_slice())
-    }
-
-    pub fn finish(self) -> Text {
-        if is_normal(&self.spelling) { self.into_text() } else { self.normalised().into_text() }
-    }
-
-    /// Characters may combine across segments, so each run of them becomes one.
-    fn normalised(&self) -> Self {
-        let (mut normal, mut start) = (Self::default(), 0);
-        for run in self.detail.parts.chunk_by(|a, b| a.hole.is_none() && b.hole.is_none()) {
-            let (Some(first), Some(last)) = (run.first(), run.last()) else { continue };
-            match &first.hole {
-                Some(hole) => normal.push_hole(hole.clone(), first.span),
-                None => normal.push_str(
-                    &self.spelling[start..last.end].nfc().collect::<String>(),
-                    first.span,
-                ),
-            }
-            start = last.end;
-        }
-        normal
-    }
-
-    fn into_text(self) -> Text {
-        let telling =
-            self.detail.parts.iter().any(|part| part.hole.is_some() || part.span.is_some());
-        Text { spelling: self.spelling.into(), detail: telling.then(|| Arc::new(self.detail)) }
-    }
-}
-
-/// Terraform keeps every string in Unicode's composed form.
-fn is_normal(text: &str) -> bool {
-    text.is_ascii() || unicode_normalization::is_nfc(text)
-}
-
 /// For people: a hole is shown as `?`.
 impl fmt::Display for Text {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -404,37 +291,7 @@ impl Hash for Text {
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::Cause;
-
-    fn around(before: &str, name: &str, after: &str) -> Text {
-        let unknown = Unknown::new(name, Cause::Workspace, None).refined(Refinement::NotEmpty);
-        let mut builder = TextBuilder::default();
-        builder.push_str(before, None);
-        builder.push_hole(unknown, None);
-        builder.push_str(after, None);
-        builder.finish()
-    }
-
-    #[test]
-    fn the_same_hole_makes_the_same_name() {
-        assert_eq!(around("rg-", "a", "").equals(&around("rg-", "a", "")).ok(), Some(true));
-        assert_eq!(around("rg-", "a", "").equals(&around("rg-", "b", "")).ok(), None);
-    }
-
-    #[test]
-    fn known_parts_can_prove_a_difference() {
-        assert_eq!(around("rg-", "a", "").equals(&around("vnet-", "a", "")).ok(), Some(false));
-        assert_eq!(around("", "a", "").equals(&"".into()).ok(), Some(false));
-        assert_eq!(around("rg-", "a", "-x").equals(&"rg-1-x".into()).ok(), None);
-        assert_eq!(around("rg-", "a", "-x").equals(&"rg-x".into()).ok(), Some(false));
-    }
-
-    #[test]
-    fn a_path_splits_around_its_holes() {
-        let parts = around("/groups/rg-", "a", "/end").split_path();
-        assert_eq!(parts, ["".into(), "groups".into(), around("rg-", "a", ""), "end".into()]);
-    }
+/// Terraform keeps every string in Unicode's composed form.
+fn is_normal(text: &str) -> bool {
+    text.is_ascii() || unicode_normalization::is_nfc(text)
 }
