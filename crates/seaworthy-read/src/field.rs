@@ -256,6 +256,16 @@ impl<'a> Field<'a> {
         Fact { value, origin }
     }
 
+    /// Whether Terraform applies this resource's argument only when it creates the resource.
+    pub(crate) fn ignores_changes(&self, name: &str) -> bool {
+        match (self.value.as_ref().map(|value| &value.kind), self.site.evaluator) {
+            (Some(Kind::Handle(handle)), Some(evaluator)) => {
+                evaluator.ignores_changes(handle, name)
+            }
+            _ => false,
+        }
+    }
+
     /// Why the value is not wholly known, if it is not.
     pub(crate) fn gap(&self) -> Option<Gap> {
         Some(self.site.gap(self.value.as_ref()?.first_unknown()?))

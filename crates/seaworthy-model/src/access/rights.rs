@@ -86,7 +86,7 @@ impl<'a> Ledger<'a> {
             });
             let why = match (same, is_seen(&grant.subject)) {
                 (Err(gap), true) => gap,
-                (Ok(true), false) if is_apart(&grant.subject) => Gap::needing(
+                (Ok(true) | Err(_), false) if is_apart(&grant.subject) => Gap::needing(
                     format!("{} is in an environment of another name", grant.subject.address),
                     "the same names for the environments of all roots",
                 ),

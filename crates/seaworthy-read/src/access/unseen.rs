@@ -9,6 +9,12 @@ use crate::reader::Reader;
 const GRANTING_WORDS: [&str; 7] =
     ["acr", "assignment", "grant", "iam", "permission", "rbac", "role"];
 
+/// Words in the name of an argument that takes a principal.
+const PRINCIPAL_WORDS: [&str; 4] = ["identity", "object_id", "principal", "role"];
+
+/// Stands among a module's inputs for a principal that is not known.
+const ANYONE: &str = "\0anyone";
+
 pub(crate) struct Unseen {
     /// Each module that is not on disk, with the spelling of all that is passed to it.
     modules: Vec<(Gap, Vec<String>)>,
@@ -40,7 +46,10 @@ impl Unseen {
     pub(crate) fn may_grant_to(&self, names: &[&str]) -> Option<Gap> {
         let is_named = |passed: &str| {
             let last = passed.rsplit('/').next().unwrap_or_default();
-            names.iter().any(|name| [passed, last].iter().any(|own| own.eq_ignore_ascii_case(name)))
+            passed == ANYONE
+                || names
+                    .iter()
+                    .any(|name| [passed, last].iter().any(|own| own.eq_ignore_ascii_case(name)))
         };
         self.module_given(is_named).or_else(|| self.script.clone())
     }
@@ -58,7 +67,10 @@ fn gather(evaluator: &Evaluator, value: &Value, into: &mut Vec<String>) {
         Kind::List(list) => list.items().iter().for_each(|item| gather(evaluator, item, into)),
         Kind::Map(map) => {
             for entry in map.entries() {
-                into.push(entry.key.spelling().into());
+                let key = entry.key.spelling();
+                let is_unnamed = matches!(entry.value.kind, Kind::Unknown(_))
+                    && PRINCIPAL_WORDS.iter().any(|word| key.contains(word));
+                into.push(if is_unnamed { ANYONE } else { key }.into());
                 gather(evaluator, &entry.value, into);
             }
         }

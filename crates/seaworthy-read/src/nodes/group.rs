@@ -46,7 +46,7 @@ impl Surroundings<'_> {
         };
         PoolSetup::Eks(Box::new(EksGroup {
             managed: Some(settings),
-            minimum: count(group.block("scaling_config").get("min_size")),
+            minimum: minimum(group, &group.block("scaling_config"), "scaling_config"),
             ..self.group(group, template, cluster, image)
         }))
     }
@@ -111,7 +111,7 @@ impl Surroundings<'_> {
         };
         EksGroup {
             managed: None,
-            minimum: count(group.get("min_size")),
+            minimum: minimum(group, &group.body, "desired_capacity"),
             image,
             user_data: Some(user_data),
             metadata,
@@ -228,4 +228,12 @@ fn default_metadata(group: &Field<'_>, image: &Image) -> Fact<Metadata> {
     });
     (group.default((), EKS).and_then(|()| access))
         .assuming("without a launch template, Amazon Linux 2023 has a hop limit of 1")
+}
+
+/// People raise the minimum of a running group, whose desired size an autoscaler has long since
+/// changed. That fails only when the group is created anew.
+fn minimum(group: &Resource<'_>, sizes: &Field<'_>, desired: &str) -> Option<Fact<u64>> {
+    let minimum = count(sizes.get("min_size"))?;
+    let anew = "the group is yet to be created; once it exists, its desired size is ignored";
+    Some(if group.body.ignores_changes(desired) { minimum.assuming(anew) } else { minimum })
 }

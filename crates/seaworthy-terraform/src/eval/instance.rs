@@ -74,6 +74,20 @@ impl Evaluator {
             .then(|| self.variable(scope, name, inner.block.header))
     }
 
+    /// Whether the `ignore_changes` of that resource covers an argument.
+    pub fn ignores_changes(&self, handle: &Handle, name: &str) -> bool {
+        let Object::Block(inner) = self.object(handle.index) else { return false };
+        let mut ignored = false;
+        for lifecycle in inner.block.body.blocks_of("lifecycle") {
+            if let Some(list) = lifecycle.body.attribute("ignore_changes") {
+                list.visit_references(&mut |first, _, _| {
+                    ignored |= first == name || first == "all"
+                });
+            }
+        }
+        ignored
+    }
+
     /// All that is configured in that block, by name.
     pub fn arguments_of(&self, handle: &Handle) -> Vec<(String, Argument)> {
         let Object::Block(inner) = self.object(handle.index) else { return Vec::new() };
