@@ -1,7 +1,7 @@
 //! Puts the fragments of all deployments together into one estate.
 
 use rustc_hash::FxHashMap;
-use seaworthy_model::{Cluster, DeploymentId, Estate, Platform, Pool};
+use seaworthy_model::{Cluster, DeploymentId, Estate, Fact, Gap, Platform, PodNetwork, Pool};
 
 use crate::catalog::Owner;
 use crate::reader::{Fragment, StrayPool};
@@ -33,12 +33,7 @@ pub(crate) fn estate(stated: Fragment, outcomes: &mut [Outcome]) -> Estate {
         }
     }
     for (key, cluster) in &mut keyed {
-        let environment = cluster.subject.deployment.map(|id| &estate[id].environment);
-        let named = pod_networks.iter().filter(|(own, ..)| own == key);
-        let chosen = named.min_by_key(|(_, own, _)| Some(own) != environment);
-        if let (Platform::Eks(eks), Some((.., settings))) = (&mut cluster.platform, chosen) {
-            eks.pod_network = settings.clone();
-        }
+        apply_foreign_cni(&estate, key, cluster, &pod_networks);
     }
     let mut clusters = attach_pools(&estate, keyed, pools);
     for cluster in &mut clusters {
@@ -94,5 +89,25 @@ fn add_pool(cluster: &mut Cluster, pool: Pool) {
     };
     if cluster.aks().is_none() || !cluster.pools.known.iter().any(again) {
         cluster.pools.known.push(pool);
+    }
+}
+
+/// The settings of an add-on in another root, by the cluster's name and the add-on's environment.
+fn apply_foreign_cni(
+    estate: &Estate,
+    key: &str,
+    cluster: &mut Cluster,
+    addons: &[(String, String, Fact<PodNetwork>)],
+) {
+    let Platform::Eks(eks) = &mut cluster.platform else { return };
+    let environment = cluster.subject.deployment.map(|id| &estate[id].environment);
+    let named = addons.iter().filter(|(own, ..)| own == key);
+    // A name with a hole in it may be any.
+    let has_hole = |name: &str| name.contains('\0');
+    if let Some((.., settings)) = named.min_by_key(|(_, own, _)| Some(own) != environment) {
+        eks.pod_network = settings.clone();
+    } else if addons.iter().any(|(own, ..)| has_hole(own) || has_hole(key)) {
+        let reason = "a vpc-cni add-on in another root may be this cluster's";
+        eks.pod_network.value = Err(Gap::needing(reason, "the cluster's name in both roots"));
     }
 }

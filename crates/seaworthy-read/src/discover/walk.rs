@@ -14,7 +14,7 @@ use crate::config::{self, Config};
 
 const NEVER_ENTERED: [&str; 5] =
     [".git", ".terraform", ".terragrunt-cache", ".venv", "node_modules"];
-const TEST_MATERIAL: [&str; 4] = ["fixtures", "test", "testdata", "tests"];
+const TEST_MATERIAL: [&str; 5] = ["fixtures", "test", "test_data", "testdata", "tests"];
 
 /// How far into an ignored folder variable files are looked for.
 const IGNORED_DEPTH: usize = 2;

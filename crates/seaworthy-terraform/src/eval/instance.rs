@@ -81,7 +81,7 @@ impl Evaluator {
         for lifecycle in inner.block.body.blocks_of("lifecycle") {
             if let Some(list) = lifecycle.body.attribute("ignore_changes") {
                 list.visit_references(&mut |first, _, _| {
-                    ignored |= first == name || first == "all"
+                    ignored |= first == name || first == "all";
                 });
             }
         }
