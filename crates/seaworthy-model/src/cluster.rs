@@ -4,6 +4,7 @@ use std::sync::Arc;
 use crate::access::Identities;
 use crate::kubernetes::Manifests;
 use crate::nodes::ClusterSetup;
+use crate::traffic::Connectivity;
 use crate::{Fact, Gap, Id, Listing, Need, Pool, Range, Subject, Subnet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,6 +22,7 @@ pub struct Cluster {
     pub identities: Identities,
     pub setup: ClusterSetup,
     pub pools: Listing<Pool>,
+    pub connectivity: Connectivity,
     /// Nothing when Services have only IPv6 addresses.
     pub service_range: Option<Fact<Range>>,
     /// The range outside the network that pods get addresses from, in the modes that have one.

@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use crate::access::Access;
+use crate::traffic::Fabric;
 use crate::{Cluster, Connected, Gap, Network, Origin, Peering, Provenance, Subnet};
 
 /// Everything that was read, across roots and environments.
@@ -19,6 +20,7 @@ pub struct Estate {
     pub networks: IndexMap<Id<Network>, Network, FxBuildHasher>,
     pub subnets: IndexMap<Id<Subnet>, Subnet, FxBuildHasher>,
     pub access: Access,
+    pub fabric: Fabric,
     pub peerings: Vec<Peering>,
     pub connected: Vec<Connected>,
 }
@@ -70,6 +72,11 @@ impl<T> Id<T> {
         identity.hash(&mut hasher);
         Self(hasher.finish(), PhantomData)
     }
+
+    /// For a table that holds things of several kinds.
+    pub fn untyped(self) -> Id<()> {
+        Id(self.0, PhantomData)
+    }
 }
 
 impl Estate {
@@ -77,6 +84,7 @@ impl Estate {
     pub fn absorb(&mut self, other: Self) {
         self.clusters.extend(other.clusters);
         self.access.absorb(other.access);
+        self.fabric.absorb(other.fabric);
         self.peerings.extend(other.peerings);
         self.connected.extend(other.connected);
         for (id, network) in other.networks {

@@ -18,6 +18,7 @@ mod pool;
 pub mod range;
 mod report;
 pub mod stage;
+pub mod traffic;
 mod words;
 
 pub use cluster::{

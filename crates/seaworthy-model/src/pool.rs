@@ -1,5 +1,6 @@
 use crate::access::NodeRole;
 use crate::nodes::PoolSetup;
+use crate::traffic::Interfaces;
 use crate::{Fact, Id, Listing, Subject, Subnet};
 
 /// An AKS node pool, an EKS node group, or a profile of an API model.
@@ -18,6 +19,7 @@ pub struct Pool {
     /// Nothing on Azure, and where a tool sees to it.
     pub role: Option<NodeRole>,
     pub allocation: Fact<Allocation>,
+    pub interfaces: Interfaces,
     /// Nothing on AWS, where it follows from the instance type.
     pub max_pods: Option<Fact<u64>>,
     /// An API model states or implies the addresses of each node.

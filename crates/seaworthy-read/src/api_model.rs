@@ -5,8 +5,9 @@ use std::sync::Arc;
 use seaworthy_model::access::Identities;
 use seaworthy_model::nodes::{ClusterSetup, PoolSetup};
 use seaworthy_model::range::{self, AZURE_PODS, AZURE_SERVICES};
+use seaworthy_model::traffic::{Connectivity, Interfaces};
 use seaworthy_model::{
-    AksMode, Allocation, ApiModel, Cloud, Cluster, Fact, Gap, Id, Listing, Network, Origin,
+    AksMode, Allocation, ApiModel, Cloud, Cluster, Fact, Gap, Id, Listing, Need, Network, Origin,
     Platform, Pool, Provenance, Range, Subject, Subnet, Surge,
 };
 use seaworthy_source::document::Node;
@@ -61,7 +62,9 @@ pub(crate) fn read(reader: &mut Reader<'_>, properties: &Field<'_>) {
     let pod_range = model.mode.known().is_none_or(|mode| *mode != AksMode::Flat).then(|| {
         let range =
             cluster_subnet.clone().unwrap_or_else(|| model.settings.default(AZURE_PODS, ENGINE));
-        range.and_then(|range| model.mode.get().map(|_| range))
+        // A malformed plugin is reported on its own, and is no fault of the range.
+        let mode = model.mode.get().map_err(|gap| Gap::new(gap.reason, Need::Repair));
+        range.and_then(|range| mode.map(|_| range))
     });
     let services = model.settings.get_any_case("serviceCidr");
     let dns = model.settings.get_any_case("dnsServiceIP");
@@ -106,6 +109,7 @@ pub(crate) fn read(reader: &mut Reader<'_>, properties: &Field<'_>) {
         platform: Platform::ApiModel(platform),
         setup: ClusterSetup::None,
         pools,
+        connectivity: Connectivity::Generated,
         pod_range,
         manifests: Arc::default(),
         identities: Identities::Unstated,
@@ -188,6 +192,7 @@ impl Model<'_> {
             pod_subnet: None,
             role: None,
             allocation: Fact::new(Allocation::default(), subject.origin.clone()),
+            interfaces: Interfaces::default(),
             max_pods: None,
             addresses_per_node: Some(self.addresses_per_node(profile, is_master)),
             instance_types: Listing::default(),

@@ -26,6 +26,7 @@ mod site;
 mod stated;
 mod terraform;
 mod threads;
+mod traffic;
 mod unit;
 mod user_data;
 

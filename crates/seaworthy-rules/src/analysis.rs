@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use seaworthy_model::access::Ledger;
 use seaworthy_model::addresses::{Budget, budgets};
+use seaworthy_model::traffic::{Flow, required_flows};
 use seaworthy_model::{Cluster, DeploymentId, Estate, Gap, Id, Network, Peering, Subject, Subnet};
 
 use crate::judge::Case;
@@ -11,6 +12,8 @@ pub(crate) struct Analysis<'a> {
     pub(crate) estate: &'a Estate,
     pub(crate) budgets: Vec<Budget<'a>>,
     pub(crate) ledger: Ledger<'a>,
+    /// Of each checked cluster.
+    pub(crate) flows: Vec<(&'a Cluster, Vec<Flow<'a>>)>,
     subnets: FxHashMap<Id<Network>, Vec<&'a Subnet>>,
     peerings: FxHashMap<Id<Network>, Vec<&'a Peering>>,
     /// The deployments whose checked clusters are in each network.
@@ -24,6 +27,10 @@ impl<'a> Analysis<'a> {
             estate,
             budgets: budgets(estate),
             ledger: Ledger::of(estate),
+            flows: estate
+                .checked_clusters()
+                .map(|own| (own, required_flows(estate, own)))
+                .collect(),
             subnets: FxHashMap::default(),
             peerings: FxHashMap::default(),
             tenants: FxHashMap::default(),

@@ -74,6 +74,13 @@ impl Fault {
         self.noting_default(origin, &what).resting_on(origin)
     }
 
+    /// Points at a place that explains the fault, and that nothing in it rests on.
+    pub(crate) fn pointing_at(mut self, origin: &Origin, what: impl Into<String>) -> Self {
+        self.related.push(Label { span: origin.written, text: what.into() });
+        self.sensitive |= origin.sensitive;
+        self
+    }
+
     /// Takes account of a fact without pointing at it.
     pub(crate) fn resting_on(mut self, origin: &Origin) -> Self {
         self.sensitive |= origin.sensitive;

@@ -8,6 +8,7 @@ mod fault;
 mod identity;
 mod judge;
 mod nodes;
+mod traffic;
 
 use seaworthy_model::{Estate, Verdicts};
 
@@ -34,6 +35,7 @@ pub struct Topic {
 pub const TOPICS: &[Topic] = &[
     Topic { title: "Addresses", rules: addresses::RULES },
     Topic { title: "Identity", rules: identity::RULES },
+    Topic { title: "Traffic", rules: traffic::RULES },
     Topic { title: "Nodes", rules: nodes::RULES },
 ];
 

@@ -54,6 +54,11 @@ impl Unseen {
         self.module_given(is_named).or_else(|| self.script.clone())
     }
 
+    /// Each string or key that is passed to a module, with the absence of that module.
+    pub(crate) fn passed(&self) -> impl Iterator<Item = (&String, &Gap)> {
+        self.modules.iter().flat_map(|(gap, passed)| passed.iter().map(move |own| (own, gap)))
+    }
+
     /// The absence of a module that is passed such a string or key.
     pub(crate) fn module_given(&self, wanted: impl Fn(&str) -> bool) -> Option<Gap> {
         let mut modules = self.modules.iter();

@@ -7,7 +7,7 @@ use seaworthy_model::{
     Cluster, Eks, Estate, Fact, Gap, Listing, Need, Origin, Platform, PodNetwork,
 };
 
-use super::pod_network;
+use super::{pod_network, traffic};
 use crate::nodes;
 use crate::reader::Reader;
 
@@ -37,6 +37,7 @@ pub(super) fn read(reader: &mut Reader<'_>) {
             platform: Platform::Eks(Eks { subnets, pod_network }),
             setup: nodes::eks::cluster(reader, resource),
             pools: Listing::default(),
+            connectivity: traffic::connectivity(reader, resource),
             service_range,
             pod_range: None,
             dns_address: None,

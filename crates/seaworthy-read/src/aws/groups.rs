@@ -6,7 +6,7 @@ use seaworthy_model::nodes::PoolSetup;
 use seaworthy_model::{Allocation, Fact, Gap, Listing, Pool, Surge};
 use seaworthy_terraform::{Text, Value};
 
-use super::launch_template;
+use super::{launch_template, traffic};
 use crate::field::Field;
 use crate::nodes::eks::Surroundings;
 use crate::reader::{Reader, StrayPool};
@@ -79,6 +79,7 @@ fn pool(
         pod_subnet: None,
         role: None,
         allocation: Fact::new(Allocation::default(), subject.origin.clone()),
+        interfaces: traffic::interfaces(reader, group),
         max_pods: None,
         addresses_per_node: None,
         instance_types: Listing::default(),

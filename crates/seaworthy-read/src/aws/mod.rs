@@ -8,6 +8,7 @@ mod launch_template;
 mod network;
 mod pod_network;
 mod tags;
+pub(crate) mod traffic;
 
 pub(crate) use access::{ACCESS_TYPES, GRANT_TYPES, read as read_access};
 pub(crate) use cluster::{complete_service_range, pending_service_range};
@@ -36,6 +37,7 @@ pub(crate) const OTHER_TYPES: &[&str] = &[
 pub(crate) fn read(reader: &mut Reader<'_>) {
     existing::read(reader);
     network::read(reader);
+    traffic::read(reader);
     cluster::read(reader);
     groups::read(reader);
     reader.fragment.pod_networks = pod_network::for_other_roots(reader);

@@ -97,14 +97,16 @@ pub(super) fn identity(id: &Field<'_>) -> String {
 
 impl Reader<'_> {
     pub(crate) fn aws_subnets(&mut self, ids: &Field<'_>) -> Listing<Fact<Id<Subnet>>> {
-        ids.items().map(|field| {
-            let id = Id::of(identity(&field));
-            if !self.fragment.estate.subnets.contains_key(&id) {
-                let (subject, gap) = stranger("subnet", &field, Need::Subnet);
-                self.fragment.estate.subnets.insert(id, Subnet::mentioned(subject, gap));
-            }
-            Fact::new(id, field.origin())
-        })
+        ids.items().map(|field| self.aws_subnet(&field))
+    }
+
+    pub(super) fn aws_subnet(&mut self, field: &Field<'_>) -> Fact<Id<Subnet>> {
+        let id = Id::of(identity(field));
+        if !self.fragment.estate.subnets.contains_key(&id) {
+            let (subject, gap) = stranger("subnet", field, Need::Subnet);
+            self.fragment.estate.subnets.insert(id, Subnet::mentioned(subject, gap));
+        }
+        Fact::new(id, field.origin())
     }
 
     pub(super) fn vpc(&mut self, field: &Field<'_>) -> Fact<Id<Network>> {

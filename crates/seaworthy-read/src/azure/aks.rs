@@ -5,12 +5,13 @@ use std::sync::Arc;
 use seaworthy_model::access::Identities;
 use seaworthy_model::nodes::{ClusterSetup, PoolSetup};
 use seaworthy_model::range::{self, AZURE_PODS, AZURE_SERVICES};
+use seaworthy_model::traffic::Interfaces;
 use seaworthy_model::{
     Aks, AksMode, Allocation, Cloud, Cluster, Fact, Gap, Id, Listing, Need, Network, Origin,
     OutboundPorts, Platform, Pool, Provenance, Range, Subject, Subnet, Surge,
 };
 
-use super::ResourceId;
+use super::{ResourceId, traffic};
 use crate::field::Field;
 use crate::reader::{Reader, StrayPool};
 use crate::resource::Resource;
@@ -62,6 +63,7 @@ pub(super) struct PoolFields<'a> {
     pub(super) subnet: Field<'a>,
     pub(super) pod_subnet: Field<'a>,
     pub(super) allocation: Field<'a>,
+    pub(super) interfaces: Interfaces,
 }
 
 pub(super) fn add_cluster(
@@ -101,6 +103,7 @@ pub(super) fn add_cluster(
         version: fields.version.if_set().map(|version| version.string()),
         platform: Platform::Aks(aks),
         setup: fields.setup,
+        connectivity: traffic::connectivity(resource, &fields.outbound.kind),
         pools,
         service_range: Some(
             services.unwrap_or_else(|| fields.service_ranges.default(AZURE_SERVICES, AKS)),
@@ -237,6 +240,7 @@ fn pool(reader: &mut Reader<'_>, subject: Subject, fields: &PoolFields<'_>) -> P
             .then(|| fields.max_pods.count())
             .filter(|pods| pods.known() != Some(&0)),
         addresses_per_node: None,
+        interfaces: fields.interfaces.clone(),
         instance_types: Vec::from_iter(fields.size.is_set().then(|| fields.size.string())).into(),
     }
 }

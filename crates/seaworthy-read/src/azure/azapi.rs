@@ -97,6 +97,7 @@ fn pool<'a>(profile: &Field<'a>, name: &Field<'_>, is_inline: bool) -> PoolField
         max_unavailable: at(profile, "upgradeSettings.maxUnavailable"),
         subnet: at(profile, "vnetSubnetID"),
         pod_subnet: at(profile, "podSubnetID"),
+        interfaces: super::traffic::interfaces(profile),
         allocation: at(profile, "podIPAllocationMode"),
     }
 }

@@ -65,6 +65,7 @@ fn pool<'a>(body: &Field<'a>, is_default: bool) -> PoolFields<'a> {
         max_unavailable: upgrades.get("max_unavailable"),
         subnet: body.get("vnet_subnet_id"),
         pod_subnet: body.get("pod_subnet_id"),
+        interfaces: super::traffic::interfaces(body),
         allocation: body.get("pod_ip_allocation_mode"),
     }
 }

@@ -100,7 +100,7 @@ impl Reader<'_> {
         Fact::new(id, field.origin())
     }
 
-    fn identity(&self, field: &Field<'_>) -> String {
+    pub(super) fn identity(&self, field: &Field<'_>) -> String {
         let unmatched =
             || field.text().map(|text| text.spelling().to_lowercase()).unwrap_or_default();
         self.find(field).map_or_else(unmatched, |export| export.identity)

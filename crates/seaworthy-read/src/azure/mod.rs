@@ -8,12 +8,14 @@ mod existing;
 mod id;
 mod links;
 mod network;
+mod traffic;
 
 pub(crate) use access::{
     ACCESS_TYPES, GRANT_TYPES, Holder, ROLE_LOOKUPS, object_id, read as read_access,
 };
 pub(crate) use aks::complete_pools;
 pub(crate) use id::{ResourceId, without_group};
+pub(crate) use traffic::TRAFFIC_TYPES;
 
 use crate::reader::Reader;
 
@@ -35,7 +37,9 @@ const AZAPI_UPDATE: &str = "azapi_update_resource";
 
 pub(crate) fn read(reader: &mut Reader<'_>) {
     existing::read(reader);
+    traffic::read_attachable(reader);
     network::read(reader);
+    traffic::read_associations(reader);
     azurerm::read(reader);
     azapi::read(reader);
 }

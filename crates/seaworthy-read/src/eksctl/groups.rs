@@ -3,6 +3,7 @@
 use seaworthy_model::{Allocation, Fact, Gap, Listing, Pool, Surge};
 
 use super::EKSCTL;
+use super::traffic::Stack;
 use super::vpc::Vpc;
 use crate::field::Field;
 use crate::nodes;
@@ -13,10 +14,17 @@ const SELF_MANAGED: &str = "nodeGroups";
 const USUAL_NODES: u64 = 2;
 const USUAL_INSTANCE_TYPE: &str = "m5.large";
 
-pub(super) fn read(reader: &mut Reader<'_>, config: &Field<'_>, vpc: &Vpc) -> Listing<Pool> {
+pub(super) fn read(
+    reader: &mut Reader<'_>,
+    config: &Field<'_>,
+    vpc: &Vpc,
+    stack: &Stack,
+) -> Listing<Pool> {
     let mut pools = Listing::default();
     for list in [MANAGED, SELF_MANAGED] {
-        pools.extend(config.get(list).items().map(|group| pool(reader, config, list, &group, vpc)));
+        pools.extend(
+            config.get(list).items().map(|group| pool(reader, config, list, &group, vpc, stack)),
+        );
     }
     pools
 }
@@ -27,6 +35,7 @@ fn pool(
     list: &str,
     group: &Field<'_>,
     vpc: &Vpc,
+    stack: &Stack,
 ) -> Pool {
     let name = group.get("name");
     let address = printable(&name).map_or_else(|| list.into(), |name| format!("{list}.{name}"));
@@ -53,6 +62,7 @@ fn pool(
         max_pods: (group.get("maxPodsPerNode").if_set().map(|pods| pods.count()))
             .filter(|pods| pods.known() != Some(&0)),
         addresses_per_node: None,
+        interfaces: stack.interfaces(reader, group, &subject, is_managed),
         instance_types: instance_types(group),
         subject,
     }

@@ -3,6 +3,7 @@
 mod file;
 mod groups;
 mod roles;
+mod traffic;
 mod vpc;
 
 use std::sync::Arc;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 pub(crate) use file::{configs, is_promising};
 use seaworthy_model::{Cluster, Eks, Fact, Gap, Listing, Platform, PodNetwork, VpcCni};
 
+use self::traffic::Stack;
 use self::vpc::Vpc;
 use crate::field::Field;
 use crate::reader::{Reader, printable};
@@ -24,6 +26,7 @@ pub(crate) fn read(reader: &mut Reader<'_>, config: &Field<'_>) {
         .map_or_else(|| "ClusterConfig".into(), |name| format!("ClusterConfig {name}"));
     let subject = reader.subject_at(address, config, &name);
     let vpc = Vpc::read(reader, config, &subject);
+    let stack = Stack::read(reader, config, &subject);
 
     let settings = config.get("kubernetesNetworkConfig");
     let (family, services) = (settings.get("ipFamily"), settings.get("serviceIPv4CIDR"));
@@ -39,7 +42,8 @@ pub(crate) fn read(reader: &mut Reader<'_>, config: &Field<'_>) {
         version: version(&metadata.get("version")),
         platform: Platform::Eks(Eks { subnets: vpc.control_plane(reader, config), pod_network }),
         setup: nodes::eksctl::cluster(reader, config),
-        pools: groups::read(reader, config, &vpc),
+        pools: groups::read(reader, config, &vpc, &stack),
+        connectivity: stack.into_connectivity(),
         service_range,
         pod_range: None,
         dns_address: None,

@@ -40,6 +40,8 @@ pub(crate) fn is_network_type(kind: &str) -> bool {
     kind == azure::AZAPI
         || azure::NETWORK_TYPES.contains(&kind)
         || aws::NETWORK_TYPES.contains(&kind)
+        || azure::TRAFFIC_TYPES.contains(&kind)
+        || aws::traffic::TRAFFIC_TYPES.contains(&kind)
 }
 
 pub(crate) fn is_read(kind: &str) -> bool {

@@ -1,5 +1,6 @@
 //! `seaworthy inspect`: the model, and the Terraform that it was read from.
 
+mod flows;
 mod identities;
 mod model;
 mod nodes;
@@ -55,8 +56,7 @@ pub fn json(sources: &Sources, report: &Report, roots: &[Root]) -> String {
 }
 
 pub fn text(sources: &Sources, report: &Report, roots: &[Root]) -> String {
-    let mut paragraphs: Vec<_> =
-        model::clusters(report).iter().map(|cluster| outline::titled("cluster", cluster)).collect();
+    let mut paragraphs: Vec<_> = model::clusters(report).into_iter().map(cluster_outline).collect();
     for root in roots {
         let deployment = &report.estate[root.deployment];
         let mut lines =
@@ -90,4 +90,11 @@ pub fn text(sources: &Sources, report: &Report, roots: &[Root]) -> String {
     paragraphs.push(text::problems(sources, report, Detail::Full));
     let paragraphs = paragraphs.iter().filter(|lines| !lines.is_empty());
     paragraphs.map(|lines| text::paragraph(lines)).collect::<Vec<_>>().join("\n")
+}
+
+fn cluster_outline(mut cluster: Value) -> Vec<String> {
+    let rows = cluster.as_object_mut().and_then(|members| members.shift_remove("flows"));
+    let mut lines = outline::titled("cluster", &cluster);
+    lines.extend(flows::table(rows.as_ref().and_then(Value::as_array).map_or(&[], Vec::as_slice)));
+    lines
 }

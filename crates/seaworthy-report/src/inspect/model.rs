@@ -9,7 +9,7 @@ use seaworthy_model::{
 };
 use serde_json::{Value, json};
 
-use super::identities;
+use super::{flows, identities};
 
 pub(super) fn clusters(report: &Report) -> Vec<Value> {
     let estate = &report.estate;
@@ -32,6 +32,7 @@ pub(super) fn clusters(report: &Report) -> Vec<Value> {
             "settings": super::nodes::cluster(&cluster.setup),
             "pools": list(&cluster.pools, |each| pool(estate, each)),
             "identities": identities::of(&ledger, cluster),
+            "flows": flows::of(estate, cluster),
             "address_use": own_budgets.filter_map(|budget| address_use(estate, budget)).collect::<Vec<_>>(),
         });
         let parts = [json!(crate::json::cluster(report, cluster)), details];

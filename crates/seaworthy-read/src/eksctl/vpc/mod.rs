@@ -2,6 +2,7 @@
 
 mod dedicated;
 mod existing;
+mod routes;
 
 use seaworthy_model::{Fact, Gap, Id, Listing, Origin, Subject, Subnet};
 
@@ -58,6 +59,7 @@ impl Vpc {
                 "the subnets under vpc.subnets",
             )),
             _ => dedicated::read(reader, config, cluster)
+                .inspect(|members| routes::read(reader, config, cluster, members))
                 .map_or_else(Listing::unknown, Listing::from),
         };
         Self { subnets }

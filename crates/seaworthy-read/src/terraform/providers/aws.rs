@@ -67,6 +67,22 @@ pub(super) fn attribute(providers: &Offline, resource: &Instance<'_>, name: &str
         (Mode::Data, "iam_role", "arn") => {
             joined([&opaque(Refinement::NotEmpty), &"/".into(), &resource.argument("name")?])
         }
+        (Mode::Managed, "eip" | "nat_gateway", "public_ip") => Some(opaque(Refinement::Allocated)),
+        (Mode::Managed, "vpc", "main_route_table_id") => {
+            Some(resource.attribute("default_route_table_id"))
+        }
+        (
+            Mode::Managed,
+            "vpc",
+            "default_route_table_id" | "default_network_acl_id" | "default_security_group_id",
+        ) => default_of_vpc(&resource.attribute("id"), name),
+        (Mode::Managed, "default_security_group", "id") => {
+            default_of_vpc(&resource.argument("vpc_id")?, "default_security_group_id")
+        }
+        (Mode::Managed, "default_route_table" | "default_network_acl", "id") => {
+            resource.argument(&format!("{kind}_id"))
+        }
+        (Mode::Data, "vpc_endpoint_service", "service_name") => endpoint_service(resource),
         (Mode::Managed, "eip", "allocation_id") | (Mode::Data, "ami", "image_id") => {
             Some(resource.attribute("id"))
         }
@@ -85,6 +101,27 @@ pub(super) fn attribute(providers: &Offline, resource: &Instance<'_>, name: &str
         }
         _ => None,
     }
+}
+
+pub(super) fn block_attribute(resource: &Instance<'_>, block: &str, name: &str) -> Option<Value> {
+    let is_primary_group = (resource.mode(), resource.kind(), block, name)
+        == (Mode::Managed, "aws_eks_cluster", "vpc_config", "cluster_security_group_id");
+    is_primary_group.then(|| hole(resource.computed(name), Refinement::Allocated))
+}
+
+/// The id of something that comes with a VPC, which is the same however it is reached.
+fn default_of_vpc(vpc: &Value, attribute: &str) -> Option<Value> {
+    let id = vpc.as_text()?.as_hole().filter(|id| id.is(Refinement::Allocated))?;
+    Some(hole(id.derive(attribute), Refinement::Allocated))
+}
+
+fn endpoint_service(resource: &Instance<'_>) -> Option<Value> {
+    joined([
+        &"com.amazonaws.".into(),
+        &region(resource),
+        &".".into(),
+        &resource.argument("service")?,
+    ])
 }
 
 pub(super) fn region(resource: &Instance<'_>) -> Value {

@@ -13,15 +13,17 @@ const IN_A_GROUP: &[(&str, &str)] = &[
     ("container_registry", "Microsoft.ContainerRegistry/registries"),
     ("kubernetes_cluster", "Microsoft.ContainerService/managedClusters"),
     ("nat_gateway", "Microsoft.Network/natGateways"),
-    ("network_security_group", "Microsoft.Network/networkSecurityGroups"),
+    ("network_security_group", SECURITY_GROUPS),
     ("private_dns_zone", "Microsoft.Network/privateDnsZones"),
     ("public_ip", "Microsoft.Network/publicIPAddresses"),
     ("public_ip_prefix", "Microsoft.Network/publicIPPrefixes"),
-    ("route_table", "Microsoft.Network/routeTables"),
+    ("route_table", ROUTE_TABLES),
     ("user_assigned_identity", "Microsoft.ManagedIdentity/userAssignedIdentities"),
     ("virtual_network", NETWORKS),
 ];
 
+const ROUTE_TABLES: &str = "Microsoft.Network/routeTables";
+const SECURITY_GROUPS: &str = "Microsoft.Network/networkSecurityGroups";
 const NETWORKS: &str = "Microsoft.Network/virtualNetworks";
 
 pub(super) fn attribute(providers: &Offline, resource: &Instance<'_>, name: &str) -> Option<Value> {
@@ -120,6 +122,14 @@ pub(crate) fn resource_id(
                 if kind == "subnet" { "subnets" } else { "virtualNetworkPeerings" },
                 &text("name")?,
             ),
+        "network_security_rule" => top
+            .child("resourceGroups", &text("resource_group_name")?)
+            .child(&format!("providers/{SECURITY_GROUPS}"), &text("network_security_group_name")?)
+            .child("securityRules", &text("name")?),
+        "route" => top
+            .child("resourceGroups", &text("resource_group_name")?)
+            .child(&format!("providers/{ROUTE_TABLES}"), &text("route_table_name")?)
+            .child("routes", &text("name")?),
         _ => {
             let (_, path) = IN_A_GROUP.iter().find(|(known, _)| *known == kind)?;
             top.child("resourceGroups", &text("resource_group_name")?)

@@ -48,6 +48,11 @@ impl Providers for Offline {
     ) -> Option<Value> {
         principals::block_attribute(resource, block.kind, name)
             .or_else(|| azurerm::block_attribute(resource, block, name))
+            .or_else(|| {
+                let offline = aws::block_attribute(resource, block.kind, name)?;
+                let planned = |plan| planned::block_attribute(plan, resource, block.kind, name);
+                Some(self.plan.as_deref().and_then(planned).unwrap_or(offline))
+            })
     }
 
     fn is_set(&self, resource: &Instance<'_>, block: &str) -> bool {

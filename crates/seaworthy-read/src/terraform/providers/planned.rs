@@ -41,6 +41,25 @@ pub(super) fn attribute(
     (value.is_known() || is_new_id).then(|| value.marked(marks))
 }
 
+/// The same in a resource's one block of a kind, once it is known.
+pub(super) fn block_attribute(
+    plan: &Plan,
+    resource: &Instance<'_>,
+    block: &str,
+    name: &str,
+) -> Option<Value> {
+    let planned = plan.find(resource.address()).filter(|own| own.is(resource) != Some(false))?;
+    let blocks = planned.get(block)?;
+    blocks
+        .as_list()?
+        .items()
+        .first()?
+        .as_map()?
+        .get(name)
+        .filter(|own| own.as_str().is_some())
+        .cloned()
+}
+
 /// The plan's value for an argument that only Terraform had the means to evaluate.
 pub(super) fn argument(plan: &Plan, owner: &str, name: &str, evaluated: &Value) -> Option<Value> {
     let cause = &evaluated.first_unknown()?.reason().cause;

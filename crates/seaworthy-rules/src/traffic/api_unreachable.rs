@@ -1,0 +1,76 @@
+use seaworthy_model::traffic::{Connectivity, EksConnectivity, Paths, Purpose};
+use seaworthy_model::{Cluster, Estate, Gap, Severity};
+
+use super::blocked;
+use crate::Rule;
+use crate::analysis::Analysis;
+use crate::fault::{Fault, HOLDS, Verdict};
+use crate::judge::Judge;
+
+pub(super) const RULE: Rule = Rule {
+    name: "api-unreachable",
+    summary: "nodes or pods cannot reach the API server",
+    page: "An error when a security group, a network ACL, a network security group or a route \
+        drops TCP 443 from a pool to the API server, or when the nodes must use a public endpoint \
+        whose allow list lacks their address. On EKS, pods always go to the control plane's own \
+        network interfaces, and kubelets do when the private endpoint is on. That endpoint also \
+        needs both DNS attributes of the VPC; without them it is an error, or a warning while the \
+        public endpoint admits everybody. An AKS API server in a subnet also needs TCP 4443, and \
+        TCP 9988 from Azure's health probes.",
+    symptoms: &[
+        "Instances failed to join the kubernetes cluster",
+        "VMExtensionError_K8SAPIServerConnFail",
+    ],
+    check,
+};
+
+const SYMPTOM: &str = "nodes never join, or pods that call the API time out";
+
+fn check(analysis: &Analysis<'_>, judge: &mut Judge<'_>) {
+    for (cluster, flows) in blocked::of_clusters(analysis, |own| matches!(own, Purpose::Api)) {
+        let name = match &cluster.connectivity {
+            Connectivity::Eks(eks) => name_resolves(analysis.estate, cluster, eks),
+            _ => HOLDS,
+        };
+        let flows = flows.into_iter().map(|flow| blocked::verdict(flow, SYMPTOM));
+        judge.decide(&cluster.subject, flows.chain([name]));
+    }
+}
+
+fn name_resolves(estate: &Estate, cluster: &Cluster, eks: &EksConnectivity) -> Verdict {
+    if !*eks.private_endpoint.get()? {
+        return HOLDS;
+    }
+    let (paths, network) = (Paths::of(estate, cluster), estate.network_of(cluster)?);
+    let Some(vpc) = paths.vpc(network)? else { return HOLDS };
+    let attributes =
+        [("enable_dns_support", &vpc.dns_support), ("enable_dns_hostnames", &vpc.dns_hostnames)];
+    let Some((name, attribute)) = attributes.iter().find(|(_, own)| own.known() == Some(&false))
+    else {
+        attributes.iter().try_for_each(|(_, own)| own.get().map(drop))?;
+        let reason = "the VPC's DHCP options name other DNS servers than Amazon's";
+        let foreign = Gap::needing(reason, "AmazonProvidedDNS among them");
+        return if paths.has_foreign_resolvers(network) { Err(foreign) } else { HOLDS };
+    };
+    let admits_everybody = eks.allow_list.as_ref().is_none_or(|list| {
+        list.ranges.gap().is_some() || list.ranges.facts().any(|(range, _)| range.prefix_len() == 0)
+    });
+    let has_another_way = vpc.dns_support.known() != Some(&false)
+        && eks.public_endpoint.known() != Some(&false)
+        && admits_everybody;
+    let severity = if has_another_way { Severity::Warning } else { Severity::Error };
+    let message =
+        format!("the private endpoint of cluster {} has no name in its VPC", cluster.subject.name);
+    let fault = Fault::new(severity, message, &attribute.origin, format!("{name} is off"))
+        .citing(&eks.private_endpoint.origin, "the private endpoint is on")
+        .note(
+            "the endpoint's name is in a private zone, which needs both DNS attributes of the VPC",
+        )
+        .symptom(if has_another_way {
+            "nodes use the public endpoint, and are cut off when it is restricted"
+        } else {
+            SYMPTOM
+        })
+        .help(format!("set {name} = true on the VPC"));
+    Ok(Some(fault))
+}
