@@ -142,7 +142,7 @@ impl Node<'_> {
                 Fault::error(message, image.origin(), "with this, EKS adds no user data").help(
                     format!(
                         "give the user data {wanted}; the community module writes it with \
-                     enable_bootstrap_user_data = true"
+                     enable_bootstrap_user_data = true, and eksctl takes it as overrideBootstrapCommand"
                     ),
                 )
             }
