@@ -16,6 +16,8 @@ const POOL_WORDS: [&str; 7] =
 struct Inputs {
     keys: Vec<String>,
     texts: Vec<String>,
+    /// The keys whose values are wholly unknown.
+    unknown: Vec<String>,
 }
 
 pub(super) fn allow_for(site: Site<'_>, evaluator: &Evaluator, fragment: &mut Fragment) {
@@ -35,11 +37,14 @@ pub(super) fn allow_for(site: Site<'_>, evaluator: &Evaluator, fragment: &mut Fr
         let has_key = |words: &[&str]| {
             inputs.keys.iter().any(|key| words.iter().any(|word| key.contains(word)))
         };
-        for (_, cluster) in fragment.clusters.iter_mut().filter(|(key, _)| inputs.name(key)) {
-            if has_key(&POOL_WORDS) || (cluster.cloud() == Cloud::Azure && has_key(&["subnet"])) {
+        for (key, cluster) in &mut fragment.clusters {
+            let sizes_pools =
+                has_key(&POOL_WORDS) || (cluster.cloud() == Cloud::Azure && has_key(&["subnet"]));
+            if sizes_pools && inputs.name(key) {
                 cluster.pools.more.get_or_insert_with(|| gap.clone());
             }
             let sets_cni = (has_key(&["vpc-cni"]) && has_key(&["configuration_values"]))
+                || inputs.unknown.iter().any(|key| key.contains("addons") || key == "vpc-cni")
                 || ["cilium", "cni"].iter().any(|word| gap.reason.contains(word));
             if let (Platform::Eks(eks), true) = (&mut cluster.platform, sets_cni) {
                 eks.pod_network = Fact::unknown(gap.clone(), cluster.subject.origin.clone());
@@ -80,6 +85,9 @@ impl Inputs {
             Kind::Map(map) => {
                 for entry in map.entries() {
                     self.keys.push(entry.key.spelling().into());
+                    if matches!(entry.value.kind, Kind::Unknown(_)) {
+                        self.unknown.push(entry.key.spelling().into());
+                    }
                     self.gather(evaluator, &entry.value);
                 }
             }

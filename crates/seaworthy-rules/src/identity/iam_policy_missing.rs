@@ -1,4 +1,4 @@
-use seaworthy_model::access::{CniRole, Principal, Purpose, Rights, Task, all, task};
+use seaworthy_model::access::{Answer, CniRole, Principal, Purpose, Rights, Task, all, any, task};
 use seaworthy_model::{Gap, Severity, listed};
 
 use super::iam_roles::{self, Use};
@@ -98,10 +98,13 @@ fn serves_the_cni(analysis: &Analysis<'_>, used: &Use<'_>, task: &Task) -> Resul
     used.cluster.eks().iter().try_for_each(|eks| eks.pod_network.get().map(drop))?;
     let ledger = &analysis.ledger;
     let stand_in = analysis.estate.access.principals.iter().find(|role| {
-        let is_fit = || ledger.rights(&role.id, &role.subject).lacks(task, None) == Ok(Vec::new());
-        ledger.run_together(&used.cluster.subject, &role.subject)
-            && trusts_the_cni(role)
-            && is_fit()
+        let lacks = || ledger.rights(&role.id, &role.subject).lacks(task, None);
+        // One of the two must be known, or any role that is half unknown would do.
+        let is_fit = || match trusts_the_cni(role) {
+            Ok(trusts) => trusts && lacks().ok().is_none_or(|actions| actions.is_empty()),
+            Err(_) => lacks() == Ok(Vec::new()),
+        };
+        ledger.run_together(&used.cluster.subject, &role.subject) && is_fit()
     });
     let plugin = used.cluster.manifests.workloads.iter().map(|own| &own.meta.subject).find(|own| {
         ["aws-node", "calico-node", "cilium", "tigera-operator"].contains(&own.name.as_str())
@@ -115,15 +118,17 @@ fn serves_the_cni(analysis: &Analysis<'_>, used: &Use<'_>, task: &Task) -> Resul
     role.map_or(Ok(true), |own| own.windows.get().map(|windows| !windows))
 }
 
-fn trusts_the_cni(role: &Principal) -> bool {
-    let mut trusted = role.trust.iter().filter_map(|own| own.known()).flat_map(|own| &own.known);
-    let ways = [Purpose::CniByServiceAccount, Purpose::CniByPodIdentity].map(expected);
-    trusted.any(|own| {
-        ways.iter().any(|(party, actions, _)| {
+fn trusts_the_cni(role: &Principal) -> Answer {
+    let Some(trust) = &role.trust else { return Ok(false) };
+    let (trusted, ways) =
+        (trust.get()?, [Purpose::CniByServiceAccount, Purpose::CniByPodIdentity].map(expected));
+    let answers = trusted.known.iter().flat_map(|own| {
+        ways.iter().map(|(party, actions, _)| {
             let admitted = actions.iter().map(|action| own.admits(party, action));
-            all(admitted.chain([own.admits_subject(CNI_SUBJECT)])) != Ok(false)
+            all(admitted.chain([own.admits_subject(CNI_SUBJECT)]))
         })
-    })
+    });
+    any(answers.chain(trusted.more.clone().map(Err)))
 }
 
 fn lack(
