@@ -31,5 +31,13 @@ pub(super) fn of<'a>(
         ["id", "name"].iter().any(|key| template.attribute(key).text() == wanted.text())
     });
     let elsewhere = || Gap::new("a launch template is not declared in these files", Need::Plan);
-    found.map(Some).ok_or_else(|| wanted.gap().unwrap_or_else(elsewhere))
+    let template = found.ok_or_else(|| wanted.gap().unwrap_or_else(elsewhere))?;
+    // A plan or state shows only the latest version of a template.
+    let number = |field: Field<'_>| field.if_set()?.count().value.ok();
+    let used = number(plain.get("version").or(mixed.get("version")));
+    if used.zip(number(template.get("latest_version"))).is_some_and(|(used, last)| used < last) {
+        let reason = format!("{} runs an earlier version of {}", group.address, template.address);
+        return Err(Gap::needing(reason, "the group on the template's latest version"));
+    }
+    Ok(Some(template))
 }

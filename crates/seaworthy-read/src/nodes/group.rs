@@ -28,16 +28,18 @@ impl Surroundings<'_> {
         if let Some(key) = group.block("remote_access").get("ec2_ssh_key").if_set() {
             access.given.origin = setting(access.name, &key).given.origin;
         }
+        let mut disk = setting_of(&written, "disk_size");
+        // The provider does not send a zero.
+        if count(written.get("disk_size")).is_some_and(|size| size.known() == Some(&0)) {
+            disk.given.value = Ok(false);
+        }
         let is_custom = group.get("ami_type").keyword_or("").as_deref() == Ok("custom");
         let versions =
             ["ami_type", "release_version", "version"].into_iter().skip(usize::from(is_custom));
         let settings = GroupSettings {
             has_template: setting_of(&group.body, "launch_template").given,
             template: template.clone().map(|template| template.map(template_settings)),
-            barred_by_template: vec![
-                (setting_of(&written, "disk_size"), "block_device_mappings"),
-                (access, "key_name"),
-            ],
+            barred_by_template: vec![(disk, "block_device_mappings"), (access, "key_name")],
             barred_by_image: versions.map(|name| setting_of(&written, name)).collect(),
             instance_types: setting_of(&written, "instance_types"),
             references: ["id", "name"]

@@ -6,7 +6,7 @@ use seaworthy_model::{Fact, Gap, Origin};
 use seaworthy_terraform::Text;
 
 use super::eks::missing_module;
-use super::mentions;
+use super::{is_read_back, mentions};
 use crate::reader::Reader;
 use crate::resource::Resource;
 
@@ -53,7 +53,13 @@ impl<'a> Installers<'a> {
     }
 
     pub(super) fn for_group(&self, group: &Resource<'_>, cluster: &Text) -> Fact<Plugin> {
-        let (mut late, mut doubt) = (None, self.more.clone());
+        let is_running = is_read_back(&group.body)
+            && group.get("status").keyword_or("").as_deref() == Ok("active");
+        let elsewhere = is_running.then(|| {
+            let reason = "a group that is active may have its network plugin from elsewhere";
+            Gap::needing(reason, "the Terraform source")
+        });
+        let (mut late, mut doubt) = (None, self.more.clone().or(elsewhere));
         for (installer, earlier) in self.for_cluster(cluster) {
             let unordered = || {
                 Gap::needing(

@@ -77,6 +77,13 @@ fn is_plainly_not_base64(text: &Text) -> bool {
     text.spelling().contains(['#', ':', '[', '<'])
 }
 
+/// Ignition's JSON, the YAML of `EC2Launch` or Talos, or a batch script for Windows.
+fn is_for_another_agent(text: &str) -> bool {
+    text.starts_with('{')
+        || text.contains("<script>")
+        || text.lines().any(|line| line.starts_with("version:"))
+}
+
 fn read(
     field: &Field<'_>,
     text: Text,
@@ -136,6 +143,10 @@ impl Reading<'_> {
             Format::NodeConfig => self.node_config(range),
             Format::Toml => self.settings(range),
             Format::PowerShell => self.powershell(range),
+            Format::Plain if is_for_another_agent(self.passage.at(range)) => {
+                let reason = "the user data is in a format that is not read";
+                self.found.unfollowed.get_or_insert_with(|| unfollowed(reason));
+            }
             Format::Empty | Format::Plain => {}
         }
     }

@@ -11,6 +11,9 @@ use super::{Reading, unfollowed};
 pub(super) const API_GROUP: &str = "node.eks.aws/";
 pub(super) const DNS_FLAG: &str = "--cluster-dns=";
 
+/// The modules of cloud-init that run something besides `bootcmd` and `runcmd`.
+const PROVISIONERS: [&str; 5] = ["ansible", "chef", "puppet", "salt_minion", "snap"];
+
 fn at<'n>(node: &'n Node, path: &str) -> Option<&'n Node> {
     path.split('.').try_fold(node, |node, key| node.get(key))
 }
@@ -124,6 +127,11 @@ impl Reading<'_> {
                 self.found
                     .unfollowed
                     .get_or_insert_with(|| unfollowed("a cloud-config writes files"));
+            }
+            if PROVISIONERS.iter().any(|key| document.get(key).is_some()) {
+                self.found
+                    .unfollowed
+                    .get_or_insert_with(|| unfollowed("a cloud-config hands over to another tool"));
             }
             let lists = ["bootcmd", "runcmd"].into_iter().filter_map(|key| document.get(key));
             let commands: Vec<_> = lists.flat_map(Node::items).collect();

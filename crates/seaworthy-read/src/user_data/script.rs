@@ -56,6 +56,12 @@ const INERT: &[&str] = &[
     "yum",
 ];
 
+const SYSTEM_FOLDERS: [&str; 5] = ["", "/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/"];
+
+/// Services that cannot join a node. Any other may be one that the image has for that.
+const INERT_UNITS: [&str; 8] =
+    ["amazon-", "auditd", "chronyd", "containerd", "crond", "docker", "rsyslog", "sshd"];
+
 /// Words by which a script can set the DNS address without an argument of the call.
 const DNS_WORDS: [&str; 2] = ["clusterDNS", "cluster-dns"];
 const DNS_VARIABLE: &str = "DNS_CLUSTER_IP";
@@ -112,8 +118,12 @@ impl Reading<'_> {
                 ));
             }
         }
+        let mut lines = ranges.iter().flat_map(|own| self.passage.at(own.clone()).lines());
+        let deferred = (join.is_none() && lines.any(spells_a_call))
+            .then(|| unfollowed("the user data writes a call of bootstrap.sh to be run later"));
         self.found.joins.extend(join);
-        self.found.unfollowed = self.found.unfollowed.take().or(unknown).or(substitution);
+        self.found.unfollowed =
+            self.found.unfollowed.take().or(unknown).or(substitution).or(deferred);
         for range in ranges {
             self.note_side_effects(range.clone());
         }
@@ -222,9 +232,24 @@ fn leads_to_a_command(word: &str) -> bool {
     matches!(word, "-E" | "-e" | "-x" | "-ex" | "-xe") || WRAPPERS.contains(&file_name(word))
 }
 
-fn is_inert(program: &str, mut arguments: impl Iterator<Item = String>) -> bool {
-    match file_name(program) {
-        "systemctl" | "service" => arguments.all(|own| !own.contains("kubelet")),
-        name => INERT.contains(&name),
+fn spells_a_call(line: &str) -> bool {
+    let rest = line.split_once(BOOTSTRAP).map(|(_, rest)| rest.trim_end());
+    !line.trim_start().starts_with('#') && rest.is_some_and(|rest| rest.starts_with(' '))
+}
+
+fn is_inert(program: &str, arguments: impl Iterator<Item = String>) -> bool {
+    let name = file_name(program);
+    let is_stock = program.strip_suffix(name).is_some_and(|own| SYSTEM_FOLDERS.contains(&own));
+    match name {
+        "systemctl" | "service" => is_stock && starts_no_unknown_unit(arguments),
+        _ => is_stock && INERT.contains(&name),
     }
+}
+
+fn starts_no_unknown_unit(arguments: impl Iterator<Item = String>) -> bool {
+    let (starts, units): (Vec<_>, Vec<_>) = arguments
+        .filter(|own| !own.starts_with('-'))
+        .partition(|own| matches!(own.as_str(), "enable" | "restart" | "start"));
+    let is_known = |unit: &String| INERT_UNITS.iter().any(|own| unit.starts_with(own));
+    units.iter().all(|unit| is_known(unit) || (starts.is_empty() && !unit.contains("kubelet")))
 }

@@ -18,6 +18,8 @@ impl Redacted {
     pub(super) fn of(file: &SourceFile, line: Range<usize>) -> Self {
         let written = &file.text()[line.clone()];
         let guessed = assigned_secrets(written)
+            .chain(secret_options(written))
+            .chain(encoded_user_data(written))
             .chain(credentials_in_urls(written))
             .chain(marked_sensitive(written));
         let mut secrets = file.secrets();
@@ -80,6 +82,28 @@ fn assigned_secrets(line: &str) -> impl Iterator<Item = Range<usize>> {
             .map(|(inside, _)| inside)
             .filter(simple);
         Some(start..quoted.map_or(line.len(), |inside| start + inside.len() + 2))
+    })
+}
+
+/// The rest of the line after an option such as `--token`, or one that takes registry logins.
+fn secret_options(line: &str) -> Option<Range<usize>> {
+    line.match_indices(" -").find_map(|(at, _)| {
+        let (option, value) = line[at + 1..].split_once(' ')?;
+        let is_secret = !option.contains(['=', ':'])
+            && (names_a_secret(option) || option == "--docker-config-json");
+        is_secret.then(|| line.len() - value.len()..line.len())
+    })
+}
+
+/// One line of Base64, as in a plan, is the whole script with all its secrets.
+fn encoded_user_data(line: &str) -> impl Iterator<Item = Range<usize>> {
+    line.match_indices("user_data").filter_map(|(at, key)| {
+        let rest = line[at + key.len()..].trim_start_matches("_base64").trim_start_matches('"');
+        let value = rest.trim_start().strip_prefix(['=', ':'])?.trim_start().strip_prefix('"')?;
+        let length =
+            value.find(|own: char| !own.is_ascii_alphanumeric() && !"+/=".contains(own))?;
+        let start = line.len() - value.len();
+        value[length..].starts_with(['"', '\\']).then_some(start..start + value.find('"')?)
     })
 }
 

@@ -29,6 +29,8 @@ pub(super) const RULE: Rule = Rule {
     check,
 };
 
+const TYPE_THE_PART: &str = "give the part `Content-Type: application/node.eks.aws`";
+
 struct Node<'a> {
     cluster: &'a Cluster,
     group: &'a EksGroup,
@@ -156,11 +158,16 @@ impl Node<'_> {
                         Format::Plain => {
                             format!("start a script with #!/bin/bash; the node needs {wanted}")
                         }
+                        _ if self.has_untyped_config() => TYPE_THE_PART.into(),
                         _ => format!("add {wanted}"),
                     })
             }
         };
         Ok(Some(self.citing_family(fault).symptom(NEVER_JOIN)))
+    }
+
+    fn has_untyped_config(&self) -> bool {
+        self.user_data.flaws.iter().any(|(flaw, _)| *flaw == Flaw::UntypedNodeConfig)
     }
 
     fn incomplete(&self, join: &Join) -> Verdict {
@@ -301,7 +308,7 @@ impl Node<'_> {
                 Severity::Warning,
                 "has a NodeConfig in a part that is not typed application/node.eks.aws",
                 ignored,
-                "give the part `Content-Type: application/node.eks.aws`",
+                TYPE_THE_PART,
             ),
             Flaw::NotEncoded => (
                 Severity::Error,

@@ -12,7 +12,8 @@ pub(super) const RULE: Rule = Rule {
     summary: "the control plane cannot reach a webhook's pods",
     page: "An EKS control plane calls a webhook or an `APIService` on the port of its *pods*, not on \
         that of its Service. An error when that port is closed on every pool. A warning when it \
-        is closed on only some, or when the webhook's `failurePolicy` is `Ignore`.",
+        is closed on only some, when pods may run on Fargate or in Auto Mode instead, or when the \
+        webhook's `failurePolicy` is `Ignore`.",
     symptoms: &["failed calling webhook", "FailedDiscoveryCheck"],
     check,
 };

@@ -50,6 +50,13 @@ impl<'a> Survey<'a> {
         flows
     }
 
+    /// Pods on Fargate and on Auto Mode's nodes have the primary group, and not those of a pool.
+    fn has_only_pools(&self) -> bool {
+        self.cluster.setup.eks().is_none_or(|eks| {
+            eks.has_fargate != Ok(true) && eks.auto_mode.compute.known() == Some(&false)
+        })
+    }
+
     fn to_endpoints(
         &self,
         purpose: Purpose<'a>,
@@ -68,7 +75,7 @@ impl<'a> Survey<'a> {
                 .and_then(|port| follow(endpoint, *port))
                 .unwrap_or_else(unknown);
             // Which pools the pods land on is not followed, so only a failure on all is certain.
-            let everywhere = self.cluster.pools.more.is_none() && {
+            let everywhere = self.cluster.pools.more.is_none() && self.has_only_pools() && {
                 let blocked = flows.iter().filter(|flow| flow.trace.is_blocked());
                 let names: FxHashSet<_> = blocked.map(|flow| &flow.to).collect();
                 self.fleets.iter().all(|fleet| names.contains(&fleet.name) || fleet.is_one_node)

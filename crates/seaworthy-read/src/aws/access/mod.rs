@@ -12,6 +12,7 @@ pub(crate) const GRANT_TYPES: &[&str] = &[
     "aws_iam_role_policy",
     "aws_iam_role_policy_attachment",
     "aws_iam_role_policy_attachments_exclusive",
+    "awscc_iam_role_policy",
 ];
 
 pub(crate) const ACCESS_TYPES: &[&str] = &[

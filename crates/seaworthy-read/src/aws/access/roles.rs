@@ -88,8 +88,14 @@ impl<'r, 'a> Iam<'r, 'a> {
                 grant(role, &name, iam::policy("an inline policy", &document));
             }
         }
-        for inline in self.reader.managed("aws_iam_role_policy") {
-            grant(inline, &inline.get("role"), iam::policy(&inline.address, &inline.get("policy")));
+        for (kind, role, document) in [
+            ("aws_iam_role_policy", "role", "policy"),
+            ("awscc_iam_role_policy", "role_name", "policy_document"),
+        ] {
+            for inline in self.reader.managed(kind) {
+                let policy = iam::policy(&inline.address, &inline.get(document));
+                grant(inline, &inline.get(role), policy);
+            }
         }
         for (kind, roles, policies) in [
             ("aws_iam_role_policy_attachment", "role", "policy_arn"),

@@ -78,13 +78,26 @@ fn entrance<'a>(reader: &mut Reader<'a>, endpoint: &Resource<'a>) -> Result<Opti
         let tables = associated(reader, endpoint, "route_table");
         return Ok(Some(Entrance::Gateway(tables.map(|id| link(&id)))));
     }
-    if kind != "interface" || !endpoint.get("private_dns_enabled").flag_or(false)? {
+    if kind != "interface" {
         return Ok(None);
+    }
+    if !endpoint.get("private_dns_enabled").flag_or(false)? {
+        return own_zone(reader).map_or(Ok(None), Err);
     }
     let Listing { known, more } = associated(reader, endpoint, "subnet");
     let subnets = known.iter().map(|id| reader.aws_subnet(id)).collect();
     let groups = associated(reader, endpoint, "security_group").map(|id| link(&id));
     Ok(Some(Entrance::Interfaces { subnets: Listing { known: subnets, more }, groups }))
+}
+
+/// An endpoint that several VPCs share gets the service's name from a zone of the user's.
+fn own_zone(reader: &Reader<'_>) -> Option<Gap> {
+    let zone = reader.managed("aws_route53_zone").find(|zone| {
+        let name = zone.get("name").text();
+        name.is_some_and(|name| !name.is_known() || name.spelling().contains("amazonaws.com"))
+    })?;
+    let reason = format!("{} may lead a service's name to an endpoint", zone.address);
+    Some(Gap::needing(reason, "a test on the running cluster"))
 }
 
 /// The ids in an endpoint's own list, and those that association resources add.

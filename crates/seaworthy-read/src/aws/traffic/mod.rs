@@ -32,6 +32,7 @@ pub(crate) const TRAFFIC_TYPES: &[&str] = &[
     "aws_network_acl_association",
     "aws_network_acl_rule",
     "aws_route",
+    "aws_route53_zone",
     "aws_route_table",
     "aws_route_table_association",
     "aws_security_group",
