@@ -35,6 +35,8 @@ pub struct AksConnectivity {
     pub balancer_profile: Option<Fact<()>>,
     /// Set when nodes go out through an HTTP proxy.
     pub proxy: Option<Gap>,
+    /// Set when nodes may take their images from a registry of the user's.
+    pub cache: Option<Gap>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,9 @@
+use std::net::Ipv4Addr;
+
 use rustc_hash::FxHashMap;
 
 use super::{Endpoint, Entry, Filter, Gateway, Link, Parts, PublicAddress, Route, RouteTable};
-use crate::{DeploymentId, Fact, Gap, Id, Network, Origin, Subnet};
+use crate::{DeploymentId, Fact, Gap, Id, Listing, Network, Origin, Subnet};
 
 /// Everything that filters or routes packets. The maps hold only what the input creates.
 #[derive(Clone, Debug, Default)]
@@ -33,6 +35,8 @@ pub struct Fabric {
     pub endpoints: Parts<Endpoint>,
     /// By VPC: name servers that are used instead of Amazon's.
     pub foreign_resolvers: Parts<Origin>,
+    /// By Azure network: its own DNS servers.
+    pub name_servers: Parts<Listing<Fact<Ipv4Addr>>>,
     /// By subnet or security group.
     pub tags: Parts<Tag>,
 }
@@ -79,6 +83,7 @@ impl Fabric {
         self.public_addresses.absorb(other.public_addresses);
         self.endpoints.absorb(other.endpoints);
         self.foreign_resolvers.absorb(other.foreign_resolvers);
+        self.name_servers.absorb(other.name_servers);
         self.tags.absorb(other.tags);
     }
 }

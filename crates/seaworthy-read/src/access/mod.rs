@@ -21,7 +21,10 @@ pub(crate) fn is_grant_type(kind: &str) -> bool {
 }
 
 pub(crate) fn is_read(kind: &str) -> bool {
-    is_grant_type(kind) || azure::ACCESS_TYPES.contains(&kind) || aws::ACCESS_TYPES.contains(&kind)
+    is_grant_type(kind)
+        || azure::ACCESS_TYPES.contains(&kind)
+        || azure::TEMPLATE_TYPES.contains(&kind)
+        || aws::ACCESS_TYPES.contains(&kind)
 }
 
 /// Follows the reading of clusters and pools, to which it adds their identities.

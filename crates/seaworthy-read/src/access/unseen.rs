@@ -3,11 +3,17 @@
 use seaworthy_model::Gap;
 use seaworthy_terraform::{Evaluator, Kind, Value};
 
+use crate::azure::TEMPLATE_TYPES;
 use crate::reader::Reader;
+use crate::resource::Resource;
 
 /// Words in the address of a resource whose provisioner probably makes a grant.
 const GRANTING_WORDS: [&str; 7] =
     ["acr", "assignment", "grant", "iam", "permission", "rbac", "role"];
+
+/// Parts of the commands that make a grant.
+const GRANTING_COMMANDS: [&str; 3] =
+    ["--attach-acr", "role assignment create", "New-AzRoleAssignment"];
 
 /// Words in the name of an argument that takes a principal.
 const PRINCIPAL_WORDS: [&str; 4] = ["identity", "object_id", "principal", "role"];
@@ -35,8 +41,13 @@ impl Unseen {
             let name = script.address.rsplit('.').next().unwrap_or_default();
             name.split(['_', '-', '[']).any(|word| GRANTING_WORDS.contains(&word))
         });
-        let script = script.map(|script| {
-            let reason = format!("{} may make grants with a script", script.address);
+        let script = script.or_else(|| reader.resources.iter().find(|own| runs_a_grant(own)));
+        let script = script.map(|script| (script, "script")).or_else(|| {
+            let mut templates = TEMPLATE_TYPES.into_iter().flat_map(|kind| reader.managed(kind));
+            Some((templates.find(|own| may_deploy_a_grant(own))?, "template"))
+        });
+        let script = script.map(|(script, means)| {
+            let reason = format!("{} may make grants with a {means}", script.address);
             Gap::needing(reason, "the grants as resources")
         });
         Self { modules: modules.collect(), script }
@@ -65,6 +76,29 @@ impl Unseen {
         let found = modules.find(|(_, passed)| passed.iter().any(|own| wanted(own)));
         found.map(|(gap, _)| gap.clone())
     }
+}
+
+/// Provisioners are not evaluated, so the text of the block is all there is to go by.
+fn runs_a_grant(resource: &Resource<'_>) -> bool {
+    let site = resource.body.site();
+    let header = resource.body.value().and_then(|own| own.origin.span());
+    header.filter(|_| site.evaluator.is_some()).is_some_and(|span| {
+        let file = site.sources.file(span.file());
+        let rest = file.text().get(span.range().start..).unwrap_or_default();
+        let block = rest.split("\nresource ").next().unwrap_or(rest);
+        block.split_once("provisioner ").is_some_and(|(_, commands)| {
+            GRANTING_COMMANDS.iter().any(|command| commands.contains(command))
+        })
+    })
+}
+
+fn may_deploy_a_grant(deployment: &Resource<'_>) -> bool {
+    let template = deployment.get("template_content").or(deployment.get("template_body"));
+    let words = ["roleassignments", "templatelink"];
+    template.text().is_none_or(|text| {
+        let spelling = text.spelling().to_lowercase();
+        text.as_hole().is_some() || words.iter().any(|word| spelling.contains(word))
+    })
 }
 
 fn gather(evaluator: &Evaluator, value: &Value, into: &mut Vec<String>) {

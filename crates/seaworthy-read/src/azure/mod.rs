@@ -11,7 +11,7 @@ mod network;
 mod traffic;
 
 pub(crate) use access::{
-    ACCESS_TYPES, GRANT_TYPES, Holder, ROLE_LOOKUPS, object_id, read as read_access,
+    ACCESS_TYPES, GRANT_TYPES, Holder, ROLE_LOOKUPS, TEMPLATE_TYPES, object_id, read as read_access,
 };
 pub(crate) use aks::complete_pools;
 pub(crate) use id::{ResourceId, without_group};

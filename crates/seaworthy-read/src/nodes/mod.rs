@@ -60,7 +60,7 @@ fn any_of(
 }
 
 /// In a plan or state, what exists already has values that the service filled in and nobody wrote.
-fn is_read_back(resource: &Field<'_>) -> bool {
+pub(crate) fn is_read_back(resource: &Field<'_>) -> bool {
     resource.site().evaluator.is_none() && resource.get("id").text().is_some_and(|id| id.is_known())
 }
 

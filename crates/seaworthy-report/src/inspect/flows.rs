@@ -15,7 +15,7 @@ fn row(flow: &Flow<'_>) -> Value {
     let purpose = match flow.purpose {
         Purpose::Api => "API",
         Purpose::Kubelet => "kubelet",
-        Purpose::Dns => "DNS",
+        Purpose::Dns | Purpose::NameServer => "DNS",
         Purpose::Egress => "egress",
         Purpose::Webhook(webhook) => &webhook.meta.subject.address,
         Purpose::Service(service) => &service.meta.subject.address,

@@ -73,13 +73,32 @@ fn compare(aks: &Aks<'_>, source: &Source<'_>) -> Option<Verdict> {
     let verdict = pull(aks, source).map(|fault| {
         let fault = fault?.symptom("pods stay in ImagePullBackOff, with 401 Unauthorized");
         Some(match user {
-            Some((workload, image)) => fault
-                .citing(&image.origin, "an image in that registry")
-                .note(format!("{} has an image there", workload.meta.subject.address)),
+            Some((workload, image)) => {
+                let fault = fault
+                    .citing(&image.origin, "an image in that registry")
+                    .note(format!("{} has an image there", workload.meta.subject.address));
+                if neighbour_may_pull(aks, source) {
+                    Fault { severity: Severity::Warning, ..fault }
+                        .note("it may be meant only for another cluster of this root")
+                } else {
+                    fault
+                }
+            }
             None => Fault { severity: Severity::Warning, ..fault },
         })
     });
     Some(unless_uncertain(verdict, doubt))
+}
+
+/// Nothing says which of a root's clusters a manifest is for.
+fn neighbour_may_pull(aks: &Aks<'_>, source: &Source<'_>) -> bool {
+    let is_neighbour = |other: &Aks<'_>| {
+        other.cluster.subject.deployment == aks.cluster.subject.deployment
+            && !std::ptr::eq(other.cluster, aks.cluster)
+    };
+    Aks::all(aks.analysis)
+        .filter(is_neighbour)
+        .any(|other| !matches!(pull(&other, source), Ok(Some(_))))
 }
 
 fn pull(aks: &Aks<'_>, source: &Source<'_>) -> Verdict {

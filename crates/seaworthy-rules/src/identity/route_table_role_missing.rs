@@ -5,7 +5,7 @@ use super::azure::{Actor, Aks, Demand, OwnSubnet};
 use super::unless_uncertain;
 use crate::Rule;
 use crate::analysis::Analysis;
-use crate::fault::Verdict;
+use crate::fault::{HOLDS, Verdict};
 use crate::judge::Judge;
 
 pub(super) const RULE: Rule = Rule {
@@ -51,6 +51,10 @@ pub(super) fn demand(table: &Attachment) -> Result<Demand<'_>, Gap> {
 
 fn compare(aks: &Aks<'_>, table: &Attachment) -> Verdict {
     let demand = demand(table)?;
+    // AKS attaches a table of its own to a subnet that has none.
+    if aks.identities.node_group.get()?.covers(demand.target)? {
+        return HOLDS;
+    }
     let (fault, code) = if aks.is_system_assigned() {
         (Some(aks.needs_own_identity(&demand)), "CustomRouteTableWithUnsupportedMSIType")
     } else {

@@ -7,22 +7,34 @@ use crate::judge::Judge;
 
 pub(super) const RULE: Rule = Rule {
     name: "dns-unreachable",
-    summary: "pods cannot reach CoreDNS on other nodes",
+    summary: "pods cannot reach CoreDNS on other nodes, or nodes their DNS servers",
     page: "An error when UDP or TCP 53 is dropped between the nodes of one pool, or from one pool \
         to another. With kubenet and Azure CNI Overlay, a network security group sees the pods' \
         own addresses, so those are followed. A warning when the pool that cannot be reached has \
-        taints, and so may never run CoreDNS.",
-    symptoms: &["53: i/o timeout", "Temporary failure in name resolution"],
+        taints, and so may never run CoreDNS.\n\n\
+        On AKS, also an error when the virtual network names DNS servers of its own, and UDP 53 \
+        from the nodes is dropped on the way to every one of them.",
+    symptoms: &[
+        "53: i/o timeout",
+        "Temporary failure in name resolution",
+        "VMExtensionError_K8SAPIServerDNSLookupFail",
+    ],
     check,
 };
 
 const SYMPTOM: &str = "name look-ups time out, except in pods that share a node with CoreDNS";
 
+const UNRESOLVED: &str = "nodes never join, since they cannot resolve names: exit status 52";
+
 fn check(analysis: &Analysis<'_>, judge: &mut Judge<'_>) {
-    for (cluster, flows) in blocked::of_clusters(analysis, |own| matches!(own, Purpose::Dns)) {
+    let is_dns = |own: &Purpose<'_>| matches!(own, Purpose::Dns | Purpose::NameServer);
+    for (cluster, flows) in blocked::of_clusters(analysis, is_dns) {
         judge.decide(
             &cluster.subject,
-            flows.into_iter().map(|flow| blocked::verdict(flow, SYMPTOM)),
+            flows.into_iter().map(|flow| match flow.purpose {
+                Purpose::NameServer => blocked::verdict(flow, UNRESOLVED),
+                _ => blocked::verdict(flow, SYMPTOM),
+            }),
         );
     }
 }

@@ -8,7 +8,7 @@ use crate::{Estate, Fact, Gap, Id, Listing, Range, Subnet, range};
 /// The ports that Linux opens connections from.
 pub(super) const CLIENT_PORTS: Ports = 32768..=60999;
 
-const AZURE_PLATFORM: Range = range::of([168, 63, 129, 16], 32);
+pub(super) const AZURE_PLATFORM: Range = range::of([168, 63, 129, 16], 32);
 
 #[derive(Clone, Debug)]
 pub(in crate::traffic) struct End {

@@ -8,6 +8,7 @@ mod end;
 mod filtering;
 mod inside;
 mod lookup;
+mod name_servers;
 mod outward;
 mod ruling;
 mod services;
@@ -16,6 +17,7 @@ mod sieve;
 mod tests;
 
 pub(super) use end::End;
+pub(super) use name_servers::NAME_SERVERS;
 pub(super) use outward::Traveller;
 
 use super::Fabric;

@@ -76,7 +76,7 @@ impl<'a> Paths<'a> {
     }
 
     /// Azure's tag `VirtualNetwork` takes in the destinations of a subnet's own routes.
-    fn rerouting(&self, subnet: &Result<Id<Subnet>, Gap>) -> Option<Gap> {
+    pub(super) fn rerouting(&self, subnet: &Result<Id<Subnet>, Gap>) -> Option<Gap> {
         let table = subnet.clone().and_then(|subnet| self.table_of(subnet)).transpose()?;
         let reason = "with a route table, the tag VirtualNetwork may cover the Internet";
         Some(table.err().unwrap_or_else(|| Gap::needing(reason, "a rule for the tag Internet")))

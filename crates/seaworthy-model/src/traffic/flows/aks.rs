@@ -1,7 +1,7 @@
 use super::fleet::Fleet;
-use super::{Flow, HTTPS, Purpose, Survey};
-use crate::kubernetes::Protocol::Tcp;
-use crate::traffic::engine::End;
+use super::{DNS, Flow, HTTPS, Purpose, Survey};
+use crate::kubernetes::Protocol::{Tcp, Udp};
+use crate::traffic::engine::{End, NAME_SERVERS};
 use crate::traffic::{AksConnectivity, Outbound};
 use crate::{Fact, Id, Listing, Subnet};
 
@@ -23,9 +23,18 @@ impl<'a> Survey<'a> {
                 let ways = fleet.travellers(None).map(|own| self.paths.outward(own, REGISTRIES));
                 let flow =
                     Flow::new(Purpose::Egress, [&fleet.name, REGISTRIES], (Tcp, HTTPS), ways);
-                [flow.unless(settings.proxy.as_ref().or(settings.outbound.gap()))]
+                let other_way = settings.proxy.as_ref().or(settings.cache.as_ref());
+                [flow.unless(other_way.or(settings.outbound.gap()))]
             }));
         }
+        flows.extend(self.fleets.iter().filter_map(|fleet| {
+            let ways = fleet.nodes.iter().filter_map(|own| self.paths.to_name_servers(own, DNS));
+            let ways: Vec<_> = ways.collect();
+            let ends = [fleet.name.as_str(), NAME_SERVERS];
+            (!ways.is_empty()).then(|| {
+                Flow::new(Purpose::NameServer, ends, (Udp, DNS), ways).unless(fleet.uncertainty)
+            })
+        }));
         flows
     }
 

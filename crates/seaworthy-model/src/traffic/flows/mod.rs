@@ -36,6 +36,7 @@ pub enum Purpose<'a> {
     Api,
     Kubelet,
     Dns,
+    NameServer,
     Egress,
     Webhook(&'a Webhook),
     Service(&'a Service),

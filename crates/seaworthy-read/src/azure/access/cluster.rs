@@ -82,7 +82,16 @@ fn first<'a>(list: &Field<'a>) -> Field<'a> {
 
 fn add(reader: &mut Reader<'_>, unseen: &Unseen, resource: &Resource<'_>, fields: &Fields<'_>) {
     let (id, kind) = (resource.attribute("id"), kind(fields));
-    let own_kubelet = fields.own_kubelet.is_set().then(|| reader.scope(&fields.own_kubelet));
+    let node_group = node_group(reader, &id, &fields.node_group);
+    // A state also lists the kubelet identity that AKS has made.
+    let is_of_aks = |own: &Fact<Scope>| {
+        node_group
+            .known()
+            .zip(own.known())
+            .is_some_and(|(group, own)| group.covers(own) == Ok(true))
+    };
+    let own_kubelet = (fields.own_kubelet.is_set().then(|| reader.scope(&fields.own_kubelet)))
+        .filter(|own| !is_of_aks(own));
     let control_plane = match kind.get() {
         Ok(IdentityKind::SystemAssigned) => given(reader, &fields.principal, Holder::Resource, &id),
         Ok(IdentityKind::UserAssigned) => held(reader, Holder::Resource, &fields.identity),
@@ -118,7 +127,7 @@ fn add(reader: &mut Reader<'_>, unseen: &Unseen, resource: &Resource<'_>, fields
         own_kubelet,
         private_dns_zone: is_custom.then(|| reader.scope(&fields.dns_zone)),
         zone_is_linked: is_linked(reader, &fields.dns_zone),
-        node_group: node_group(reader, &id, &fields.node_group),
+        node_group,
         outbound_needs: Fact { value: outbound_needs, origin: fields.outbound.origin() },
         created_after: reader.created_before(resource),
     };

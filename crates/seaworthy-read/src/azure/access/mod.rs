@@ -34,6 +34,13 @@ pub(crate) const ACCESS_TYPES: &[&str] = &[
     "azurerm_subnet_route_table_association",
 ];
 
+/// Deployments of Resource Manager templates, which are not looked into.
+pub(crate) const TEMPLATE_TYPES: [&str; 3] = [
+    "azurerm_resource_group_template_deployment",
+    "azurerm_subscription_template_deployment",
+    "azurerm_template_deployment",
+];
+
 /// The data sources that are read as if they were resources.
 pub(crate) const ROLE_LOOKUPS: [&str; 2] =
     ["azurerm_builtin_role_definition", "azurerm_role_definition"];

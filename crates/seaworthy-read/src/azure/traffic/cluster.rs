@@ -6,6 +6,7 @@ use seaworthy_model::{Fact, Gap};
 use super::{setting, settings_of};
 use crate::azure::azapi::at;
 use crate::field::Field;
+use crate::nodes::is_read_back;
 use crate::resource::Resource;
 use crate::traffic::{allow_list, may_have_items, proxied};
 
@@ -23,14 +24,21 @@ pub(in crate::azure) fn connectivity(
     let profile = (cluster.block("network_profile").block("load_balancer_profile"))
         .or(at(&api, "networkProfile.loadBalancerProfile"));
     let proxy = cluster.block("http_proxy_config").or(at(&api, "httpProxyConfig"));
+    let artifacts = (cluster.block("bootstrap_profile").get("artifact_source"))
+        .or(at(&api, "bootstrapProfile.artifactSource"));
+    let cached = || {
+        Gap::needing("the nodes take their images from a cache", "a test on the running cluster")
+    };
     Connectivity::Aks(Box::new(AksConnectivity {
         outbound: outbound(outbound_type),
         is_private: is_private.flag_or(false),
         allow_list: allow_list(&allowed),
         balancer_profile: profile
             .if_set()
+            .filter(|_| !is_read_back(&cluster.body))
             .map(|own| Fact { value: own.items().all().map(drop), origin: own.origin() }),
         proxy: proxy.is_set().then(proxied),
+        cache: artifacts.keyword_or("").map_or_else(Some, |own| (own == "cache").then(cached)),
     }))
 }
 

@@ -3,15 +3,16 @@
 mod cluster;
 mod filters;
 mod gateways;
+mod name_servers;
 mod routes;
 mod subnets;
 
 pub(super) use cluster::{connectivity, interfaces};
-use seaworthy_model::Id;
 use seaworthy_model::traffic::Link;
+use seaworthy_model::{Gap, Id};
 pub(super) use subnets::attach;
 
-use super::{ResourceId, azapi};
+use super::{AZAPI_UPDATE, ResourceId, azapi};
 use crate::access::Unseen;
 use crate::field::Field;
 use crate::reader::Reader;
@@ -29,6 +30,7 @@ pub(crate) const TRAFFIC_TYPES: &[&str] = &[
     "azurerm_subnet_nat_gateway_association",
     "azurerm_subnet_network_security_group_association",
     "azurerm_subnet_route_table_association",
+    "azurerm_virtual_network_dns_servers",
 ];
 
 /// What a subnet can refer to, and so has to be read before it.
@@ -40,6 +42,17 @@ pub(super) fn read_attachable(reader: &mut Reader<'_>) {
 
 pub(super) fn read_associations(reader: &mut Reader<'_>) {
     subnets::read(reader);
+    name_servers::read(reader);
+    for patch in reader.managed(AZAPI_UPDATE) {
+        let settings = settings_of(&patch.get("body").decoded());
+        let lists = ["routes", "securityRules", "publicIpAddresses", "publicIpPrefixes"];
+        if lists.iter().any(|list| settings.get_any_case(list).is_set()) {
+            let id = link(reader, &patch.attribute("id")).id;
+            let reason = format!("{} patches what carries the traffic", patch.address);
+            let gap = Gap::needing(reason, "its settings in the resource that it patches");
+            reader.fabric().entrusted.insert(id, gap);
+        }
+    }
     let unseen = Unseen::of(reader);
     let kinds = [
         "azurerm_network_security_group",

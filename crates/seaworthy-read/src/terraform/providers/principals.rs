@@ -69,8 +69,9 @@ pub(super) fn block_attribute(resource: &Instance<'_>, block: &str, name: &str) 
 fn held(resource: &Instance<'_>, holder: Holder, key: &str) -> Option<Value> {
     let id = resource.attribute(key).to_text()?;
     let is_named = || ResourceId::parse(&id).is_some_and(|id| id.holes().next().is_none());
-    let is_distinct =
-        resource.mode() == Mode::Managed || (resource.kind() != CLUSTER && is_named());
+    let may_be_a_kubelet = id.spelling().to_lowercase().ends_with("-agentpool");
+    let is_distinct = resource.mode() == Mode::Managed
+        || (resource.kind() != CLUSTER && is_named() && !may_be_a_kubelet);
     let cause = resource.computed("principal_id").reason().cause.clone();
     Some(object_id(holder, &id, is_distinct, cause).into())
 }
