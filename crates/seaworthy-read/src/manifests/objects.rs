@@ -10,6 +10,7 @@ use seaworthy_model::{Fact, Gap, Listing, Subject};
 
 use crate::field::Field;
 use crate::reader::{Reader, printable};
+use crate::traffic::may_have_items;
 
 const KUBERNETES: &str = "Kubernetes";
 
@@ -43,7 +44,7 @@ pub(super) fn read(
             }
         }
         ("", "Service") => into.services.push(service(meta(), &spec)),
-        ("", "ServiceAccount") if object.get("imagePullSecrets").is_set() => {
+        ("", "ServiceAccount") if may_have_items(&object.get("imagePullSecrets")) => {
             into.pulling_accounts.push(meta());
         }
         ("networking.k8s.io" | "extensions", "Ingress") => {
@@ -115,7 +116,7 @@ fn workload(meta: Meta, template: &Field<'_>) -> Workload {
         pod_labels: strings(&template.get("metadata").get("labels")),
         host_network: Fact { value: host_network.flag_or(false), origin: host_network.origin() },
         service_account: optional(&pod.get("serviceAccountName")),
-        has_pull_secrets: pod.get("imagePullSecrets").is_set(),
+        has_pull_secrets: may_have_items(&pod.get("imagePullSecrets")),
         node_selector: strings(&pod.get("nodeSelector")),
         containers: containers
             .filter(|own| own.get("image").is_set())
