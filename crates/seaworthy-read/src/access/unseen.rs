@@ -41,7 +41,9 @@ impl Unseen {
             let name = script.address.rsplit('.').next().unwrap_or_default();
             name.split(['_', '-', '[']).any(|word| GRANTING_WORDS.contains(&word))
         });
-        let script = script.or_else(|| reader.resources.iter().find(|own| runs_a_grant(own)));
+        let on_azure = reader.resources.iter().any(|own| own.kind.starts_with("az"));
+        let script =
+            script.or_else(|| reader.resources.iter().find(|own| on_azure && runs_a_grant(own)));
         let script = script.map(|script| (script, "script")).or_else(|| {
             let mut templates = TEMPLATE_TYPES.into_iter().flat_map(|kind| reader.managed(kind));
             Some((templates.find(|own| may_deploy_a_grant(own))?, "template"))
@@ -88,7 +90,14 @@ fn runs_a_grant(resource: &Resource<'_>) -> bool {
         let block = rest.split("\nresource ").next().unwrap_or(rest);
         block.split_once("provisioner ").is_some_and(|(_, commands)| {
             GRANTING_COMMANDS.iter().any(|command| commands.contains(command))
+                || commands.lines().any(computes_a_command)
         })
+    })
+}
+
+fn computes_a_command(line: &str) -> bool {
+    line.split_once('=').is_some_and(|(key, value)| {
+        key.trim() == "command" && !value.trim_start().starts_with(['"', '<'])
     })
 }
 
