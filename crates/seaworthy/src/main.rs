@@ -13,9 +13,6 @@ use clap::{Parser, Subcommand};
 use crate::commands::{addresses, check, inspect};
 use crate::status::Status;
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// Will this cluster work? Proves from your own files, offline, what will fail on AKS or EKS.
 #[derive(Parser)]
 #[command(name = "seaworthy", version, after_help = status::HELP)]
