@@ -29,7 +29,7 @@ pub struct Cluster {
     pub pod_range: Option<Fact<Range>>,
     /// Nothing where it follows from the service range.
     pub dns_address: Option<Fact<Ipv4Addr>>,
-    /// What is to run on it. The environments of a root share theirs.
+    /// What is to run on it.
     pub manifests: Arc<Manifests>,
 }
 

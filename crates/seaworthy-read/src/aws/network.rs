@@ -31,6 +31,17 @@ pub(super) fn read(reader: &mut Reader<'_>) {
         });
         let network = reader.vpc(&resource.get("vpc_id")).value.ok();
         reader.fragment.blocks.extend(network.zip(block));
+        // A block of an unknown VPC may be that of any here.
+        let owner = resource.get("vpc_id");
+        let networks = &reader.fragment.estate.networks;
+        if let Some(gap) = owner
+            .gap()
+            .filter(|_| network.is_none_or(|id| networks[&id].provenance != Provenance::Created))
+        {
+            let created = networks.iter().filter(|(_, own)| own.provenance == Provenance::Created);
+            let doubts = created.map(|(id, _)| (*id, Fact::unknown(gap.clone(), owner.origin())));
+            reader.fragment.blocks.extend(doubts);
+        }
     }
     for resource in reader.managed("aws_subnet") {
         add_subnet(reader, resource);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use seaworthy_model::kubernetes::Manifests;
-use seaworthy_model::{Estate, counted};
+use seaworthy_model::{DeploymentId, Estate, counted};
 use seaworthy_source::{Problem, SourceFile, Sources, paths};
 
 use super::files::{self, looks_like_manifests};
@@ -15,11 +15,13 @@ use crate::discover::Survey;
 /// Files that make their folder a template for manifests, rather than manifests.
 const TEMPLATE_MARKERS: [&str; 3] = ["Chart.yaml", "kustomization.yaml", "kustomization.yml"];
 
-/// Manifests belong to the only cluster root, in all its environments. With several,
+/// Manifests belong to the only cluster root, in all its environments unless their folder is named
+/// after one. With several roots,
 /// `seaworthy.toml` says which.
 pub(crate) fn bind(sources: &Sources, survey: &Survey, estate: &mut Estate) -> Vec<Problem> {
     let deployments = estate.checked_clusters().filter_map(|cluster| cluster.subject.deployment);
-    let roots: BTreeSet<_> = deployments.map(|id| estate[id].root.clone()).collect();
+    let hosts: BTreeSet<_> = deployments.collect();
+    let roots: BTreeSet<_> = hosts.iter().map(|id| estate[*id].root.clone()).collect();
     if roots.is_empty() {
         return Vec::new();
     }
@@ -60,13 +62,26 @@ pub(crate) fn bind(sources: &Sources, survey: &Survey, estate: &mut Estate) -> V
             }),
         }
     }
-    for root in &roots {
-        let mut manifests = Manifests::default();
-        parsed
+    for id in hosts {
+        let root = &estate[id].root;
+        let others = estate
+            .deployments
             .iter()
-            .filter(|(file, _)| owns(root, file))
-            .for_each(|(_, own)| manifests.extend(own.clone()));
-        share(estate, root, &Arc::new(manifests));
+            .filter(|own| own.root == *root && own.environment != estate[id].environment);
+        let others: Vec<_> = others.map(|own| own.environment.as_str()).collect();
+        let top = sources.absolute(Path::new(root));
+        let is_for_another = |file: &SourceFile| {
+            let folders = file.path().parent().into_iter().flat_map(Path::iter);
+            folders
+                .skip(paths::shared_depth(file.path(), &top))
+                .any(|name| others.iter().any(|other| name == *other))
+        };
+        let mut manifests = Manifests::default();
+        for (_, own) in parsed.iter().filter(|(file, _)| owns(root, file) && !is_for_another(file))
+        {
+            manifests.extend(own.clone());
+        }
+        share(estate, id, &Arc::new(manifests));
     }
     problems
 }
@@ -96,11 +111,9 @@ fn gather(sources: &Sources, survey: &Survey) -> (Vec<Arc<SourceFile>>, Vec<Prob
     (files, unrendered.into_iter().collect())
 }
 
-fn share(estate: &mut Estate, root: &str, manifests: &Arc<Manifests>) {
-    let deployments = &estate.deployments;
-    let own = estate.clusters.iter_mut().filter(|cluster| {
-        cluster.subject.deployment.is_some_and(|id| deployments[id.0].root == root)
-    });
+fn share(estate: &mut Estate, deployment: DeploymentId, manifests: &Arc<Manifests>) {
+    let own =
+        estate.clusters.iter_mut().filter(|cluster| cluster.subject.deployment == Some(deployment));
     for cluster in own {
         if cluster.manifests.is_empty() {
             cluster.manifests = Arc::clone(manifests);

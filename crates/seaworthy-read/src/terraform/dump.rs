@@ -60,7 +60,15 @@ pub(super) fn root(evaluator: &Evaluator, deployment: DeploymentId) -> Evaluated
 }
 
 pub(crate) fn planned(address: &str, kind: &str, values: &Value) -> EvaluatedResource {
-    let values = without_secrets(kind, to_json(values));
+    let mut values = without_secrets(kind, to_json(values));
+    // A state does not record whether a secret went into these.
+    for name in ["user_data", "user_data_base64", "custom_data"] {
+        if let Some(script) =
+            values.get_mut(name).filter(|own| own.as_str().is_some_and(|text| !text.is_empty()))
+        {
+            *script = withheld();
+        }
+    }
     EvaluatedResource { address: address.into(), kind: kind.into(), values, uncertainty: None }
 }
 
