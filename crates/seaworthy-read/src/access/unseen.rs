@@ -21,6 +21,9 @@ const PRINCIPAL_WORDS: [&str; 4] = ["identity", "object_id", "principal", "role"
 /// Stands among a module's inputs for a principal that is not known.
 const ANYONE: &str = "\0anyone";
 
+/// Stands among them before the name of an argument whose value may name anything.
+const OPEN: &str = "\0open ";
+
 pub(crate) struct Unseen {
     /// Each module that is not on disk, with the spelling of all that is passed to it.
     modules: Vec<(Gap, Vec<String>)>,
@@ -64,7 +67,9 @@ impl Unseen {
                     .iter()
                     .any(|name| [passed, last].iter().any(|own| own.eq_ignore_ascii_case(name)))
         };
-        self.module_given(is_named).or_else(|| self.script.clone())
+        self.module_given(is_named)
+            .or_else(|| self.module_open_to(&["cluster"]))
+            .or_else(|| self.script.clone())
     }
 
     /// Each string or key that is passed to a module, with the absence of that module.
@@ -77,6 +82,14 @@ impl Unseen {
         let mut modules = self.modules.iter();
         let found = modules.find(|(_, passed)| passed.iter().any(|own| wanted(own)));
         found.map(|(gap, _)| gap.clone())
+    }
+
+    /// The absence of a module with an argument that has one of these words in its name, and whose
+    /// value may name any thing of that kind.
+    pub(crate) fn module_open_to(&self, words: &[&str]) -> Option<Gap> {
+        self.module_given(|passed| {
+            passed.strip_prefix(OPEN).is_some_and(|key| words.iter().any(|word| key.contains(word)))
+        })
     }
 }
 
@@ -119,6 +132,9 @@ fn gather(evaluator: &Evaluator, value: &Value, into: &mut Vec<String>) {
                 let is_unnamed = matches!(entry.value.kind, Kind::Unknown(_))
                     && PRINCIPAL_WORDS.iter().any(|word| key.contains(word));
                 into.push(if is_unnamed { ANYONE } else { key }.into());
+                if matches!(&entry.value.kind, Kind::Unknown(hole) if hole.is_unread_input()) {
+                    into.push(format!("{OPEN}{key}"));
+                }
                 gather(evaluator, &entry.value, into);
             }
         }

@@ -18,6 +18,8 @@ struct Inputs {
     texts: Vec<String>,
     /// The keys whose values are wholly unknown.
     unknown: Vec<String>,
+    /// Those of them whose values may name anything.
+    open: Vec<String>,
 }
 
 pub(super) fn allow_for(site: Site<'_>, evaluator: &Evaluator, fragment: &mut Fragment) {
@@ -40,7 +42,7 @@ pub(super) fn allow_for(site: Site<'_>, evaluator: &Evaluator, fragment: &mut Fr
         for (key, cluster) in &mut fragment.clusters {
             let sizes_pools =
                 has_key(&POOL_WORDS) || (cluster.cloud() == Cloud::Azure && has_key(&["subnet"]));
-            if sizes_pools && inputs.name(key) {
+            if sizes_pools && (inputs.name(key) || inputs.may_name("cluster")) {
                 cluster.pools.more.get_or_insert_with(|| gap.clone());
             }
             let sets_cni = (has_key(&["vpc-cni"]) && has_key(&["configuration_values"]))
@@ -58,7 +60,9 @@ pub(super) fn allow_for(site: Site<'_>, evaluator: &Evaluator, fragment: &mut Fr
                 export.kind == catalog::Kind::AwsSubnet && inputs.name(&export.identity)
             })
         {
-            add_possible_subnets(fragment, &absent, |vpc| inputs.name(&vpc.identity));
+            add_possible_subnets(fragment, &absent, |vpc| {
+                inputs.name(&vpc.identity) || inputs.may_name("vpc")
+            });
         }
     }
 }
@@ -85,8 +89,10 @@ impl Inputs {
             Kind::Map(map) => {
                 for entry in map.entries() {
                     self.keys.push(entry.key.spelling().into());
-                    if matches!(entry.value.kind, Kind::Unknown(_)) {
-                        self.unknown.push(entry.key.spelling().into());
+                    if let Kind::Unknown(hole) = &entry.value.kind {
+                        let key = entry.key.spelling();
+                        self.unknown.push(key.into());
+                        self.open.extend(hole.is_unread_input().then(|| key.into()));
                     }
                     self.gather(evaluator, &entry.value);
                 }
@@ -97,6 +103,11 @@ impl Inputs {
             }
             _ => {}
         }
+    }
+
+    /// Whether an argument with this word in its name may be any thing of that kind.
+    fn may_name(&self, word: &str) -> bool {
+        self.open.iter().any(|key| key.contains(word))
     }
 
     /// Whether something that goes by this key is among them.

@@ -110,6 +110,14 @@ impl Unknown {
         self.refinement >= refinement
     }
 
+    /// Whether it stands for something that the user wrote or passes, which may name anything.
+    pub fn is_unread_input(&self) -> bool {
+        matches!(
+            self.reason.cause,
+            Cause::Variable { .. } | Cause::UnreadableFile { .. } | Cause::Broken
+        )
+    }
+
     pub fn identity(&self) -> u64 {
         self.identity
     }

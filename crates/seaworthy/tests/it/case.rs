@@ -27,7 +27,7 @@ pub(crate) struct Case {
     pub(crate) undecided: Vec<String>,
     decided: Vec<String>,
     because: Vec<String>,
-    problems: Vec<String>,
+    pub(crate) problems: Vec<String>,
     clusters: Option<Vec<String>>,
     exit: Option<i32>,
     prints: Vec<String>,
@@ -84,13 +84,9 @@ impl Case {
             .flat_map(|(severity, rules)| rules.iter().map(move |rule| (severity, rule.as_str())))
     }
 
-    /// It has no error, needs no flag to have none, and all of it can be read.
+    /// It has no error, and needs no flag to have none.
     pub(crate) fn is_sound(&self) -> bool {
-        self.error.is_empty()
-            && self.also.is_empty()
-            && self.problems.is_empty()
-            && self.args.is_none()
-            && self.exit.is_none()
+        self.error.is_empty() && self.also.is_empty() && self.args.is_none() && self.exit.is_none()
     }
 
     pub(crate) fn build(&self) -> Project {

@@ -90,6 +90,21 @@ fn no_single_setting_of_a_healthy_project() {
     }
 }
 
+#[test]
+fn no_single_setting_beside_a_missing_module() {
+    let lacks_a_module =
+        |case: &&Case| case.problems.iter().any(|own| own.contains("not installed"));
+    let cases: Vec<_> = SOUND.iter().filter(lacks_a_module).collect();
+    assert!(cases.len() >= 5);
+    for case in cases {
+        let errors: Vec<_> = settings(&case.build())
+            .par_iter()
+            .flat_map(|setting| errors_without(&case.build(), &[setting]))
+            .collect();
+        assert!(errors.is_empty(), "{}: {errors:#?}", case.name);
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 400,

@@ -56,8 +56,28 @@ pub(super) fn read(reader: &mut Reader<'_>) {
     routes::read(reader);
     gateways::read(reader);
     tags::read(reader);
-    for (passed, absence) in Unseen::of(reader).passed() {
+    entrust(reader);
+}
+
+/// Notes what a module that is not installed may add rules or routes to.
+fn entrust(reader: &mut Reader<'_>) {
+    let unseen = Unseen::of(reader);
+    for (passed, absence) in unseen.passed() {
         reader.fabric().entrusted.insert(Id::of(passed), absence.clone());
+    }
+    let kinds: [(_, &[_]); 5] = [
+        ("aws_security_group", &["group", "sg"]),
+        ("aws_network_acl", &["acl"]),
+        ("aws_route_table", &["route", "table"]),
+        ("aws_subnet", &["subnet"]),
+        ("aws_vpc", &["vpc"]),
+    ];
+    for (kind, words) in kinds {
+        let Some(absence) = unseen.module_open_to(words) else { continue };
+        for resource in reader.managed(kind) {
+            let id = link(&resource.attribute("id")).id;
+            reader.fabric().entrusted.insert(id, absence.clone());
+        }
     }
 }
 

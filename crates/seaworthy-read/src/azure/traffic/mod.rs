@@ -54,22 +54,24 @@ pub(super) fn read_associations(reader: &mut Reader<'_>) {
         }
     }
     let unseen = Unseen::of(reader);
-    let kinds = [
-        "azurerm_network_security_group",
-        "azurerm_route_table",
-        "azurerm_nat_gateway",
-        "azurerm_subnet",
+    let kinds: [(_, &[_]); 4] = [
+        ("azurerm_network_security_group", &["nsg", "security_group"]),
+        ("azurerm_route_table", &["route", "table"]),
+        ("azurerm_nat_gateway", &["nat_gateway"]),
+        ("azurerm_subnet", &["subnet"]),
     ];
-    for resource in kinds.map(|kind| reader.managed(kind)).into_iter().flatten() {
-        // Rules and routes name what they belong to; associations take its id.
-        let id = resource.attribute("id");
-        let name = resource.get("name").text().filter(|_| resource.kind != "azurerm_subnet");
-        let spellings: Vec<_> = id.text().into_iter().chain(name).collect();
-        if let Some(gap) =
-            unseen.module_given(|passed| spellings.iter().any(|own| own.spelling() == passed))
-        {
-            let id = link(reader, &id).id;
-            reader.fabric().entrusted.insert(id, gap);
+    for (kind, words) in kinds {
+        for resource in reader.managed(kind) {
+            // Rules and routes name what they belong to; associations take its id.
+            let id = resource.attribute("id");
+            let name = resource.get("name").text().filter(|_| kind != "azurerm_subnet");
+            let spellings: Vec<_> = id.text().into_iter().chain(name).collect();
+            let given =
+                unseen.module_given(|passed| spellings.iter().any(|own| own.spelling() == passed));
+            if let Some(gap) = given.or_else(|| unseen.module_open_to(words)) {
+                let id = link(reader, &id).id;
+                reader.fabric().entrusted.insert(id, gap);
+            }
         }
     }
 }
