@@ -195,6 +195,11 @@ impl<'a> Field<'a> {
         })
     }
 
+    /// The flag, or where it is not set, the default that `owner` gives it.
+    pub(crate) fn flag_or_default(&self, default: bool, owner: &'static str) -> Fact<bool> {
+        if self.is_set() { self.flag() } else { self.default(default, owner) }
+    }
+
     pub(crate) fn count_or(&self, default: u64, owner: &'static str) -> Fact<u64> {
         if self.is_set() { self.count() } else { self.default(default, owner) }
     }

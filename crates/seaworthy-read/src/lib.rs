@@ -28,6 +28,7 @@ mod terraform;
 mod threads;
 mod traffic;
 mod unit;
+mod unseen_modules;
 mod user_data;
 
 use std::path::PathBuf;

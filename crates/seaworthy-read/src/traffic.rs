@@ -3,7 +3,7 @@
 use seaworthy_model::traffic::{
     AllowList, Carried, Entry, Fabric, Filter, Link, Route, RouteTable,
 };
-use seaworthy_model::{Fact, Gap, Id, Listing};
+use seaworthy_model::{Gap, Id, Listing};
 use seaworthy_terraform::Value;
 
 use crate::field::Field;
@@ -56,10 +56,6 @@ impl Reader<'_> {
 
 pub(crate) fn protocol(field: &Field<'_>) -> Result<Carried, Gap> {
     Ok(Carried::parse(&field.keyword_or("all")?))
-}
-
-pub(crate) fn flag(field: &Field<'_>, default: bool, owner: &'static str) -> Fact<bool> {
-    if field.is_set() { field.flag() } else { field.default(default, owner) }
 }
 
 /// Whether a list has an item, or may have one.

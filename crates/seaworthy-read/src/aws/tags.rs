@@ -6,8 +6,13 @@ use crate::field::Field;
 use crate::reader::Reader;
 use crate::resource::Resource;
 
+/// Its own and the provider's.
+pub(super) fn declared<'a>(resource: &Resource<'a>) -> Field<'a> {
+    resource.attribute("tags_all").or(resource.get("tags"))
+}
+
 pub(crate) fn of<'a>(reader: &Reader<'_>, resource: &Resource<'a>) -> Field<'a> {
-    let own = resource.attribute("tags_all").or(resource.get("tags"));
+    let own = declared(resource);
     let id = resource.attribute("id").text();
     let added = reader.managed("aws_ec2_tag").filter_map(|tag| {
         let (target, key) = (tag.get("resource_id").text()?, tag.get("key").text()?);

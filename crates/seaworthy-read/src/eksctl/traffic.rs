@@ -7,7 +7,7 @@ use super::EKSCTL;
 use crate::aws::traffic::{admit_members, cluster_tag, create_group, link, links, primary_group};
 use crate::field::Field;
 use crate::reader::Reader;
-use crate::traffic::{allow_list, flag, may_have_items, proxied};
+use crate::traffic::{allow_list, may_have_items, proxied};
 
 const HTTPS: u16 = 443;
 
@@ -44,10 +44,10 @@ impl Stack {
             primary_group: primary,
             further_groups,
             private_endpoint: match private {
-                Ok(false) => flag(&endpoints.get("privateAccess"), false, EKSCTL),
+                Ok(false) => endpoints.get("privateAccess").flag_or_default(false, EKSCTL),
                 value => Fact { value, origin: config.get("privateCluster").origin() },
             },
-            public_endpoint: flag(&endpoints.get("publicAccess"), true, EKSCTL),
+            public_endpoint: endpoints.get("publicAccess").flag_or_default(true, EKSCTL),
             allow_list: allow_list(&vpc.get("publicAccessCIDRs")),
             tag,
             tag_doubt,

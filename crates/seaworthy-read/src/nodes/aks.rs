@@ -8,7 +8,7 @@ use seaworthy_model::nodes::{
 use seaworthy_model::{Fact, Origin};
 use seaworthy_terraform::Piece;
 
-use super::{count, flag, is_read_back, keyword, setting};
+use super::{count, is_read_back, keyword, setting};
 use crate::field::Field;
 
 const AKS: &str = "AKS";
@@ -50,7 +50,7 @@ impl<'a> Body<'_, 'a> {
     }
 
     fn flag(self, azurerm: &str, api: &str) -> Fact<bool> {
-        flag(&self.get(azurerm, api), false, AKS)
+        self.get(azurerm, api).flag_or_default(false, AKS)
     }
 }
 
@@ -86,7 +86,7 @@ pub(crate) fn cluster(body: Body<'_, '_>) -> ClusterSetup {
         ),
         workload_identity: body
             .flag("workload_identity_enabled", "securityProfile.workloadIdentity.enabled"),
-        oidc_issuer: flag(&issuer, may_be_version_5, "the provider"),
+        oidc_issuer: issuer.flag_or_default(may_be_version_5, "the provider"),
         private: body.flag(
             "private_cluster_enabled|private_link_enabled",
             "apiServerAccessProfile.enablePrivateCluster",

@@ -6,7 +6,7 @@ use seaworthy_terraform::{Mode, Text};
 
 use super::image::{self, Lookup};
 use super::plugin::Installers;
-use super::{controllers, flag, keyword};
+use super::{controllers, keyword};
 use crate::field::Field;
 use crate::reader::Reader;
 use crate::resource::Resource;
@@ -94,7 +94,7 @@ pub(crate) fn cluster(reader: &Reader<'_>, resource: &Resource<'_>) -> ClusterSe
     let name = resource.get("name").text().unwrap_or_else(|| "".into());
     let (vpc, network) =
         (resource.block("vpc_config"), resource.block("kubernetes_network_config"));
-    let enabled = |block: Field<'_>| flag(&block.get("enabled"), false, EKS);
+    let enabled = |block: Field<'_>| block.get("enabled").flag_or_default(false, EKS);
     let mode = resource.block("access_config").get("authentication_mode");
     let entries =
         belonging(reader, "aws_eks_access_entry", &name).into_iter().map(|(entry, doubt)| {
@@ -103,11 +103,13 @@ pub(crate) fn cluster(reader: &Reader<'_>, resource: &Resource<'_>) -> ClusterSe
     let profiles = belonging(reader, "aws_eks_fargate_profile", &name);
     let doubt = profiles.iter().find_map(|(_, doubt)| doubt.clone());
     ClusterSetup::Eks(Box::new(EksSetup {
-        public_endpoint: flag(&vpc.get("endpoint_public_access"), true, EKS),
-        private_endpoint: flag(&vpc.get("endpoint_private_access"), false, EKS),
+        public_endpoint: vpc.get("endpoint_public_access").flag_or_default(true, EKS),
+        private_endpoint: vpc.get("endpoint_private_access").flag_or_default(false, EKS),
         public_ranges: vpc.get("public_access_cidrs").ranges(),
         ipv6: keyword(&network.get("ip_family")).map(|family| family == "ipv6"),
-        default_addons: flag(&resource.get("bootstrap_self_managed_addons"), true, "the provider"),
+        default_addons: resource
+            .get("bootstrap_self_managed_addons")
+            .flag_or_default(true, "the provider"),
         has_plugin: Installers::of(reader).serve(&name),
         auto_mode: AutoMode {
             compute: enabled(resource.block("compute_config")),

@@ -6,7 +6,7 @@ use seaworthy_model::nodes::{
 };
 use seaworthy_model::{Fact, Gap, Need};
 
-use super::{count, flag, keyword, setting, setting_of};
+use super::{count, keyword, setting, setting_of};
 use crate::field::Field;
 use crate::reader::Reader;
 use crate::user_data::{self, Target};
@@ -30,12 +30,15 @@ pub(crate) fn cluster(reader: &Reader<'_>, config: &Field<'_>) -> ClusterSetup {
     let (vpc, access) = (config.get("vpc"), config.get("accessConfig"));
     let endpoints = vpc.get("clusterEndpoints");
     let fully_private = config.get("privateCluster").get("enabled").flag_or(false) == Ok(true);
-    let auto = flag(&config.get("autoModeConfig").get("enabled"), false, EKSCTL);
-    let disabled = flag(&config.get("addonsConfig").get("disableDefaultAddons"), false, EKSCTL);
+    let auto = config.get("autoModeConfig").get("enabled").flag_or_default(false, EKSCTL);
+    let disabled =
+        config.get("addonsConfig").get("disableDefaultAddons").flag_or_default(false, EKSCTL);
     let entries = access.get("accessEntries").items().known;
     ClusterSetup::Eks(Box::new(EksSetup {
-        public_endpoint: flag(&endpoints.get("publicAccess"), true, EKSCTL),
-        private_endpoint: flag(&endpoints.get("privateAccess"), false, EKSCTL)
+        public_endpoint: endpoints.get("publicAccess").flag_or_default(true, EKSCTL),
+        private_endpoint: endpoints
+            .get("privateAccess")
+            .flag_or_default(false, EKSCTL)
             .map(|on| on || fully_private),
         public_ranges: vpc.get("publicAccessCIDRs").ranges(),
         ipv6: keyword(&config.get("kubernetesNetworkConfig").get("ipFamily"))
@@ -74,7 +77,7 @@ pub(crate) fn group(config: &Field<'_>, group: &Field<'_>, is_managed: bool) -> 
             &Target { name, clusters: &[] },
         )
     };
-    let hidden = flag(&group.get("disablePodIMDS"), false, EKSCTL);
+    let hidden = group.get("disablePodIMDS").flag_or_default(false, EKSCTL);
     let access = |hidden| if hidden { Metadata::HostOnly } else { Metadata::Pods };
     PoolSetup::Eks(Box::new(EksGroup {
         metadata: hidden.and_then(|hidden| unseen.clone().map_or(Ok(access(hidden)), Err)),
@@ -88,7 +91,8 @@ pub(crate) fn group(config: &Field<'_>, group: &Field<'_>, is_managed: bool) -> 
 }
 
 fn managed(group: &Field<'_>, has_template: Fact<bool>) -> GroupSettings {
-    let turned_on = |name, field: Field<'_>| Setting { name, given: flag(&field, false, EKSCTL) };
+    let turned_on =
+        |name, field: Field<'_>| Setting { name, given: field.flag_or_default(false, EKSCTL) };
     let attached = group.get("securityGroups").get("attachIDs");
     let others = [
         (turned_on("ssh.allow", group.get("ssh").get("allow")), "its key pair"),

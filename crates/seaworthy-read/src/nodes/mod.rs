@@ -64,10 +64,6 @@ pub(crate) fn is_read_back(resource: &Field<'_>) -> bool {
     resource.site().evaluator.is_none() && resource.get("id").text().is_some_and(|id| id.is_known())
 }
 
-fn flag(field: &Field<'_>, default: bool, owner: &'static str) -> Fact<bool> {
-    if field.is_set() { field.flag() } else { field.default(default, owner) }
-}
-
 /// In lower case; empty when it is not set.
 fn keyword(field: &Field<'_>) -> Fact<String> {
     Fact { value: field.keyword_or(""), origin: field.origin() }

@@ -169,11 +169,6 @@ impl<'a> Instance<'a> {
         &self.inner.address
     }
 
-    /// The address of the module instance that declares it; empty in the root.
-    pub fn module_address(&self) -> &str {
-        &self.inner.context.scope.address
-    }
-
     pub fn mode(&self) -> Mode {
         self.inner.resource.as_ref().map_or(Mode::Managed, |resource| resource.mode)
     }

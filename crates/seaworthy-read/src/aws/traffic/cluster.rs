@@ -8,7 +8,7 @@ use super::{cluster_tag, groups, link, links};
 use crate::aws::launch_template;
 use crate::reader::Reader;
 use crate::resource::Resource;
-use crate::traffic::{allow_list, flag, may_have_items, proxied};
+use crate::traffic::{allow_list, may_have_items, proxied};
 
 pub(in crate::aws) fn connectivity(
     reader: &mut Reader<'_>,
@@ -21,8 +21,8 @@ pub(in crate::aws) fn connectivity(
     Connectivity::Eks(Box::new(EksConnectivity {
         primary_group: groups::primary_group(reader, primary, &subject, &tag),
         further_groups: links(&config.get("security_group_ids")),
-        private_endpoint: flag(&config.get("endpoint_private_access"), false, "EKS"),
-        public_endpoint: flag(&config.get("endpoint_public_access"), true, "EKS"),
+        private_endpoint: config.get("endpoint_private_access").flag_or_default(false, "EKS"),
+        public_endpoint: config.get("endpoint_public_access").flag_or_default(true, "EKS"),
         allow_list: allow_list(&config.get("public_access_cidrs")),
         tag,
         tag_doubt,

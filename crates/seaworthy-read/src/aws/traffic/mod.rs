@@ -15,9 +15,9 @@ use seaworthy_model::{Id, Listing};
 use seaworthy_terraform::{Refinement, Text};
 pub(crate) use tags::cluster_tag;
 
-use crate::access::Unseen;
 use crate::field::Field;
 use crate::reader::Reader;
+use crate::unseen_modules::UnseenModules;
 
 pub(crate) const TRAFFIC_TYPES: &[&str] = &[
     "aws_default_network_acl",
@@ -61,7 +61,7 @@ pub(super) fn read(reader: &mut Reader<'_>) {
 
 /// Notes what a module that is not installed may add rules or routes to.
 fn entrust(reader: &mut Reader<'_>) {
-    let unseen = Unseen::of(reader);
+    let unseen = UnseenModules::of(reader);
     for (passed, absence) in unseen.passed() {
         reader.fabric().entrusted.insert(Id::of(passed), absence.clone());
     }
@@ -73,7 +73,7 @@ fn entrust(reader: &mut Reader<'_>) {
         ("aws_vpc", &["vpc"]),
     ];
     for (kind, words) in kinds {
-        let Some(absence) = unseen.module_open_to(words) else { continue };
+        let Some(absence) = unseen.open_to(words) else { continue };
         for resource in reader.managed(kind) {
             let id = link(&resource.attribute("id")).id;
             reader.fabric().entrusted.insert(id, absence.clone());

@@ -5,6 +5,7 @@ use seaworthy_model::{Fact, Gap};
 use seaworthy_terraform::{Map, Text, Value};
 
 use super::link;
+use crate::aws::tags::declared;
 use crate::field::Field;
 use crate::reader::Reader;
 use crate::resource::Resource;
@@ -25,8 +26,7 @@ pub(super) fn read(reader: &mut Reader<'_>) {
 }
 
 pub(super) fn add<T>(reader: &mut Reader<'_>, owner: &Link<T>, resource: &Resource<'_>) {
-    let (deployment, all) =
-        (reader.deployment, resource.attribute("tags_all").or(resource.get("tags")));
+    let (deployment, all) = (reader.deployment, declared(resource));
     let Some(value) = all.value() else { return };
     let map = value.as_map();
     for entry in map.map(Map::entries).unwrap_or_default() {

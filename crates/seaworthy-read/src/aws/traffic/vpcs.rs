@@ -6,7 +6,6 @@ use seaworthy_model::{Listing, Subject};
 use super::{groups, link};
 use crate::reader::Reader;
 use crate::resource::Resource;
-use crate::traffic::flag;
 
 const PROVIDER: &str = "the provider";
 const AMAZON_RESOLVER: &str = "amazonprovideddns";
@@ -20,14 +19,14 @@ pub(super) fn read(reader: &mut Reader<'_>) {
             main_table: allocated(resource, "default_route_table_id"),
             default_acl: allocated(resource, "default_network_acl_id"),
             default_group: allocated(resource, "default_security_group_id"),
-            dns_support: flag(&resource.get("enable_dns_support"), true, PROVIDER),
-            dns_hostnames: flag(&resource.get("enable_dns_hostnames"), false, PROVIDER),
+            dns_support: resource.get("enable_dns_support").flag_or_default(true, PROVIDER),
+            dns_hostnames: resource.get("enable_dns_hostnames").flag_or_default(false, PROVIDER),
         };
         add_defaults(reader, resource, &vpc);
         reader.fabric().vpcs.insert(link(&resource.attribute("id")).id, vpc);
     }
     for subnet in reader.managed("aws_subnet") {
-        let given = flag(&subnet.get("map_public_ip_on_launch"), false, PROVIDER);
+        let given = subnet.get("map_public_ip_on_launch").flag_or_default(false, PROVIDER);
         reader.fabric().public_on_launch.insert(link(&subnet.attribute("id")).id, given);
     }
     for association in reader.managed("aws_vpc_dhcp_options_association") {

@@ -13,10 +13,10 @@ use seaworthy_model::{Gap, Id};
 pub(super) use subnets::attach;
 
 use super::{AZAPI_UPDATE, ResourceId, azapi};
-use crate::access::Unseen;
 use crate::field::Field;
 use crate::reader::Reader;
 use crate::resource::Resource;
+use crate::unseen_modules::UnseenModules;
 
 pub(crate) const TRAFFIC_TYPES: &[&str] = &[
     "azurerm_nat_gateway",
@@ -53,7 +53,7 @@ pub(super) fn read_associations(reader: &mut Reader<'_>) {
             reader.fabric().entrusted.insert(id, gap);
         }
     }
-    let unseen = Unseen::of(reader);
+    let unseen = UnseenModules::of(reader);
     let kinds: [(_, &[_]); 4] = [
         ("azurerm_network_security_group", &["nsg", "security_group"]),
         ("azurerm_route_table", &["route", "table"]),
@@ -66,9 +66,8 @@ pub(super) fn read_associations(reader: &mut Reader<'_>) {
             let id = resource.attribute("id");
             let name = resource.get("name").text().filter(|_| kind != "azurerm_subnet");
             let spellings: Vec<_> = id.text().into_iter().chain(name).collect();
-            let given =
-                unseen.module_given(|passed| spellings.iter().any(|own| own.spelling() == passed));
-            if let Some(gap) = given.or_else(|| unseen.module_open_to(words)) {
+            let given = unseen.given(|passed| spellings.iter().any(|own| own.spelling() == passed));
+            if let Some(gap) = given.or_else(|| unseen.open_to(words)) {
                 let id = link(reader, &id).id;
                 reader.fabric().entrusted.insert(id, gap);
             }
