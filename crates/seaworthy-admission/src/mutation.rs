@@ -92,7 +92,7 @@ fn may_match(rule: &Tree, kind: &str) -> bool {
     })
 }
 
-fn obscure_all(body: &mut Tree, gap: &Gap) {
+pub(crate) fn obscure_all(body: &mut Tree, gap: &Gap) {
     body.put("spec", gap.clone());
     for key in ["labels", "annotations"] {
         body.entry("metadata").put(key, gap.clone());

@@ -9,7 +9,7 @@ use seaworthy_source::{closest, did_you_mean};
 
 use super::catalog::initiatives::Initiative;
 use super::catalog::{self, Entry};
-use super::constraint::{Constraint, Source};
+use super::constraint::{Constraint, Judge, Source};
 use super::draft::{Draft, Use};
 use super::parameters::{Values, member, of_catalog, passed_on};
 use super::{built_in, custom};
@@ -17,6 +17,18 @@ use crate::Edit;
 
 /// Parameters that only the definitions for Kubernetes have.
 const TELLING_WORDS: [&str; 3] = ["namespace", "kubernetes", "excludedimages"];
+
+/// Words in the parameters of definitions about Azure resources.
+const RESOURCE_WORDS: [&str; 8] = [
+    "diagnostic",
+    "location",
+    "loganalytics",
+    "resourcetype",
+    "retention",
+    "sku",
+    "tagname",
+    "workspace",
+];
 
 pub(super) struct Compiler<'c> {
     pub(super) policy: &'c AzurePolicy,
@@ -31,7 +43,11 @@ impl Compiler<'_> {
         if let Some(gap) = self.misspelt_parameter() {
             let used =
                 Use { reference: None, version: None, given: parameters.clone(), passed: None };
-            return self.add(Draft::unknown(gap, parameters), &used);
+            let judge = match built_in_entry(definition) {
+                Some(Entry::Mutator(_)) => Judge::UnknownMutation(gap),
+                _ => Judge::Unknown(gap),
+            };
+            return self.add(Draft::unknown(judge, parameters), &used);
         }
         match (definition.known(), built_in_entry(definition)) {
             (Some(Definition::Set(set)), _) => self.custom_set(set),
@@ -119,7 +135,7 @@ impl Compiler<'_> {
                 given: values.given.clone(),
                 passed: Some(Vec::new()),
             };
-            self.add(Draft::unknown(gap.clone(), &used.given), &used);
+            self.add(opaque(gap.clone(), &used.given), &used);
         }
     }
 
@@ -132,11 +148,11 @@ impl Compiler<'_> {
                 None => return,
             },
             (Ok(Definition::BuiltIn(name)), _) => match self.why_it_may_matter(name, &used.given) {
-                Some(gap) => Draft::unknown(gap, &used.given),
+                Some(gap) => opaque(gap, &used.given),
                 None => return,
             },
             (Ok(Definition::Set(_) | Definition::Unrelated), _) => return,
-            (Err(gap), _) => Draft::unknown(gap, &used.given),
+            (Err(gap), _) => opaque(gap, &used.given),
         };
         self.add(draft, used);
     }
@@ -154,23 +170,22 @@ impl Compiler<'_> {
                 "its GUID or display name, or the root that declares it",
             ));
         }
-        let is_telling = |own: &str| {
-            let own = own.to_lowercase();
-            TELLING_WORDS.iter().any(|word| own.contains(word))
-                || catalog::entries().any(|([guid, _], _)| own.contains(guid))
+        let is_for_kubernetes = has_parameter(given, is_telling);
+        let has_any_effect = member(given, "effect").is_some_and(|own| own.gap().is_some());
+        let what = if has_value(given, "mutate") || (is_for_kubernetes && has_any_effect) {
+            "change"
+        } else if is_for_kubernetes && has_value(given, "deny") {
+            "deny"
+        } else {
+            return None;
         };
-        let members = given.members().unwrap_or_default();
-        let denies = |value: &Tree| {
-            value.text().is_ok_and(|own| own.is_some_and(|own| own.eq_ignore_ascii_case("deny")))
-        };
-        let may_matter = members.iter().any(|(name, _)| is_telling(name))
-            && members.iter().any(|(_, value)| denies(value));
-        may_matter.then(|| {
-            let reason = format!(
-                "{subject} may deny pods with a built-in policy that this version does not know"
-            );
-            Gap::needing(reason, "a snapshot with the cluster's constraints, or a newer seaworthy")
-        })
+        let reason = format!(
+            "{subject} may {what} pods with a built-in policy that this version does not know"
+        );
+        Some(Gap::needing(
+            reason,
+            "a snapshot with the cluster's constraints, or a newer seaworthy",
+        ))
     }
 
     fn add(&mut self, draft: Draft, used: &Use<'_>) {
@@ -192,6 +207,31 @@ impl Compiler<'_> {
         (!stray.is_empty())
             .then(|| format!("the initiative does not pass {} on to {member}", listed(stray)))
     }
+}
+
+/// A definition that cannot be told may be a mutation, unless its parameters show what it is about.
+fn opaque(gap: Gap, given: &Tree) -> Draft {
+    let is_about_resources = has_parameter(given, |name| has_word(name, &RESOURCE_WORDS))
+        && !has_parameter(given, is_telling)
+        && !has_value(given, "mutate");
+    Draft::unknown(if is_about_resources { Judge::Unknown(gap) } else { Judge::Opaque(gap) }, given)
+}
+
+fn is_telling(name: &str) -> bool {
+    has_word(name, &TELLING_WORDS) || catalog::entries().any(|([guid, _], _)| name.contains(guid))
+}
+
+fn has_word(name: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| name.contains(word))
+}
+
+fn has_parameter(given: &Tree, is_wanted: impl Fn(&str) -> bool) -> bool {
+    given.members().unwrap_or_default().iter().any(|(name, _)| is_wanted(&name.to_lowercase()))
+}
+
+fn has_value(given: &Tree, wanted: &str) -> bool {
+    let mut texts = given.members().unwrap_or_default().iter().map(|(_, value)| value.text());
+    texts.any(|own| matches!(own, Ok(Some(text)) if text.eq_ignore_ascii_case(wanted)))
 }
 
 pub(super) fn built_in_entry(definition: &Fact<Definition>) -> Option<Entry> {

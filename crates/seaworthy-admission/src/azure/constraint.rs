@@ -11,8 +11,9 @@ use super::catalog::{BuiltIn, Edition};
 use super::safeguards;
 use super::scene::{Found, Offence, Scene, Test, printed};
 use crate::gatekeeper::Standalone;
+use crate::mutation::obscure_all;
 use crate::pod_security::Standard;
-use crate::{Action, Edit, Match, Policy, Request, Review, Violation, gatekeeper_message};
+use crate::{Action, Match, Policy, Request, Review, Violation, gatekeeper_message};
 
 pub(super) const UNPUBLISHED: &str =
     "the definition works as it is described; Azure has not published its current condition";
@@ -76,14 +77,16 @@ pub(super) enum Judge {
         inquiry: String,
     },
     Template(Box<Standalone>),
+    PodStandard(Standard),
     Mutator(&'static Mutator),
     /// The mutations of Deployment Safeguards.
     Safeguarding,
     /// It may change anything in the objects that it selects.
     UnknownMutation(Gap),
-    PodStandard(Standard),
-    /// There is no telling what it does to the objects that it selects.
+    /// There is no telling what it says of the objects that it selects.
     Unknown(Gap),
+    /// It may be either of the two: a mutation, or a policy that refuses.
+    Opaque(Gap),
 }
 
 /// An edition of a definition with its parameters.
@@ -117,7 +120,7 @@ impl Constraint {
         let before = request.body.clone();
         match &self.judge {
             Judge::Mutator(mutator) => mutator.apply(&mut request.body),
-            Judge::UnknownMutation(gap) => request.body.put("spec", gap.clone()),
+            Judge::UnknownMutation(gap) | Judge::Opaque(gap) => obscure_all(&mut request.body, gap),
             _ => safeguards::mutate(request),
         }
         if let Err(gap) = certainty {
@@ -137,7 +140,7 @@ impl Constraint {
             }
             Judge::PodStandard(standard) => safeguards::assess(*standard, request),
             Judge::Mutator(_) | Judge::Safeguarding | Judge::UnknownMutation(_) => return,
-            Judge::Unknown(gap) => (Vec::new(), Some(gap.clone())),
+            Judge::Unknown(gap) | Judge::Opaque(gap) => (Vec::new(), Some(gap.clone())),
         };
         if gap.is_none() && certainty.is_ok() && !is_trial {
             self.compare_versions(request, offences.is_empty(), into);
@@ -201,7 +204,10 @@ impl Constraint {
 
 impl Judge {
     pub(super) fn mutates(&self) -> bool {
-        matches!(self, Self::Mutator(_) | Self::Safeguarding | Self::UnknownMutation(_))
+        matches!(
+            self,
+            Self::Mutator(_) | Self::Safeguarding | Self::UnknownMutation(_) | Self::Opaque(_)
+        )
     }
 }
 

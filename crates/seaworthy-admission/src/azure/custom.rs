@@ -31,8 +31,9 @@ pub(super) fn draft(definition: &CustomDefinition, used: &Use<'_>) -> Option<Dra
         return None;
     }
     let consequence = values.evaluated(consequence);
-    let mut settings = member(&consequence, "details")
-        .cloned()
+    let details = member(&consequence, "details");
+    let unread = details.and_then(|own| own.members().err());
+    let mut settings = (details.filter(|_| unread.is_none()).cloned())
         .unwrap_or_else(|| Tree::new(empty_map(), consequence.span));
     if let Some(effect) = member(&consequence, "effect") {
         settings.insert("effect", effect.clone());
@@ -46,17 +47,18 @@ pub(super) fn draft(definition: &CustomDefinition, used: &Use<'_>) -> Option<Dra
         let name = passed_on(member_at(member(&definition.consequence, "details")?, path)?)?;
         Some(Knob { purpose, name: name.into(), value: values.get(name)?.clone() })
     });
-    let judge = match template {
-        _ if settings.members().is_ok() && member(&settings, "mutationInfo").is_some() => {
+    let judge = match (unread, template) {
+        (Some(gap), _) => Judge::Opaque(gap),
+        _ if member(&settings, "mutationInfo").is_some() => {
             let reason = format!("{} changes objects before they are judged", subject.address);
             Judge::UnknownMutation(Gap::needing(reason, "a dry run against the cluster"))
         }
-        Ok(template) => Judge::Template(Box::new(Standalone::new(
+        (_, Ok(template)) => Judge::Template(Box::new(Standalone::new(
             subject,
             template,
             member(&settings, "values"),
         ))),
-        Err(gap) => Judge::Unknown(gap.clone()),
+        (_, Err(gap)) => Judge::Unknown(gap.clone()),
     };
     Some(Draft {
         title: subject.address.clone(),

@@ -36,8 +36,7 @@ pub(super) struct Draft {
 
 impl Draft {
     /// A definition of which nothing is known but the parameters that it is given.
-    pub(super) fn unknown(gap: Gap, given: &Tree) -> Self {
-        let judge = Judge::Unknown(gap);
+    pub(super) fn unknown(judge: Judge, given: &Tree) -> Self {
         Self {
             title: String::new(),
             judge,
@@ -96,7 +95,7 @@ impl Draft {
     }
 
     fn action(
-        &self,
+        &mut self,
         assignment: &Assignment,
         used: &Use<'_>,
         doubts: &mut Doubts,
@@ -107,14 +106,19 @@ impl Draft {
         });
         let written = || {
             let effect = member(&self.settings, "effect").map(Tree::text).transpose()?.flatten();
-            Ok(effect.unwrap_or("deny").to_lowercase())
+            Ok(effect.map(str::to_lowercase))
         };
-        let effect =
-            doubts.settle(overridden.and_then(|own| own.map_or_else(written, Ok)), "deny".into());
+        let effect = overridden.and_then(|own| if own.is_some() { Ok(own) } else { written() });
+        let effect = doubts.settle(effect, None);
         let warns = member(&self.settings, "warn").is_some_and(|own| own.flag() == Ok(Some(true)));
         let is_enforced = doubts.settle(assignment.enforced.value.clone(), true);
-        match (effect.as_str(), &self.judge) {
+        let may_mutate = is_enforced && effect.as_ref().is_none_or(|own| own == "mutate");
+        if let (Judge::Opaque(gap), false) = (&self.judge, may_mutate) {
+            self.judge = Judge::Unknown(gap.clone());
+        }
+        match (effect.as_deref().unwrap_or("deny"), &self.judge) {
             ("disabled", _) => None,
+            (_, Judge::Opaque(_)) => Some(Action::Deny),
             (_, judge) if judge.mutates() => is_enforced.then_some(Action::Audit),
             ("deny" | "mutate", _) if is_enforced => Some(Action::Deny),
             ("deny", _) => Some(Action::Audit),
@@ -149,6 +153,7 @@ impl Draft {
             source: match doubts.settle(setting("source").map_or(Ok(None), Tree::text), None) {
                 Some("All") => Source::All,
                 Some("Generated") => Source::Generated,
+                None if self.judge.mutates() => Source::All,
                 _ => Source::Original,
             },
             ..Match::default()

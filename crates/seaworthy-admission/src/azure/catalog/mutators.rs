@@ -124,6 +124,17 @@ pub(super) static ALL: &[Mutator] = &[
         None,
         |spec| set_flag(spec, "automountServiceAccountToken", false),
     ),
+    of_pod(
+        "e16d171b-bfe5-4d79-a525-19736b396e92",
+        "Restricts the CriticalAddonsOnly taint to just the system pool.",
+        Some("tolerations"),
+        |own| {
+            if own.text_at(&["key"]) == Ok(Some("CriticalAddonsOnly")) {
+                let reason = "a mutating policy of Azure's may remove a toleration";
+                *own = Gap::needing(reason, "a manifest without it").at(own.span);
+            }
+        },
+    ),
     Mutator {
         guid: "d77f191e-2338-45d0-b6d4-4ee1c586a192",
         title: "Sets maxUnavailable pods to 1 for PodDisruptionBudget resources",

@@ -22,6 +22,7 @@ pub(super) const TYPES: [&str; 3] = [
 ];
 
 const BUILT_IN: &str = "/providers/microsoft.authorization/";
+const KUBERNETES_MODE: &str = "microsoft.kubernetes.data";
 
 /// The id of a definition or an initiative, which another root may declare.
 pub(super) struct Reference {
@@ -39,7 +40,7 @@ pub(super) struct DeclaredDefinition {
 }
 
 enum Content {
-    Single(Result<Definition, Gap>),
+    Single(Definition),
     Set { defaults: Tree, members: Listing<DeclaredMember> },
 }
 
@@ -53,11 +54,16 @@ struct DeclaredMember {
 pub(super) fn read(reader: &mut Reader<'_>) {
     for own in reader.managed(TYPES[0]) {
         let fields = ["mode", "policy_rule", "parameters"].map(|name| own.get(name));
-        add(reader, own, &own.get("display_name"), single(reader, own, fields));
+        add(reader, own, &own.get("display_name"), Content::Single(single(reader, own, fields)));
     }
     for (own, properties) in azapi::of_type(reader, "Microsoft.Authorization/policyDefinitions") {
         let fields = ["mode", "policyRule", "parameters"].map(|name| at(&properties, name));
-        add(reader, own, &at(&properties, "displayName"), single(reader, own, fields));
+        add(
+            reader,
+            own,
+            &at(&properties, "displayName"),
+            Content::Single(single(reader, own, fields)),
+        );
     }
     for own in TYPES[1..].iter().flat_map(|kind| reader.managed(kind)).collect::<Vec<_>>() {
         let members =
@@ -90,21 +96,29 @@ fn single(
     reader: &Reader<'_>,
     resource: &Resource<'_>,
     [mode, rule, defined]: [Field<'_>; 3],
-) -> Content {
-    Content::Single(mode.keyword_or("").map(|mode| {
-        if mode != "microsoft.kubernetes.data" {
-            return Definition::Unrelated;
-        }
-        let (whole, decoded) = (object(&rule), rule.decoded());
-        let part =
-            |name| if whole.members().is_ok() { tree(&at(&decoded, name)) } else { whole.clone() };
-        Definition::Custom(Arc::new(CustomDefinition {
-            subject: reader.subject(resource, &resource.get("name")),
-            defaults: parameters(&defined, "defaultValue"),
-            condition: part("if"),
-            consequence: part("then"),
-            template: template(resource, &at(&decoded, "then.details.templateInfo")),
-        }))
+) -> Definition {
+    let mode = mode.keyword_or("");
+    let decoded = rule.decoded();
+    let details = at(&decoded, "then.details");
+    // Only the definitions for Kubernetes have one of these, so a rule may tell its mode.
+    let may_be_for_kubernetes = || {
+        let mut signs = ["templateInfo", "mutationInfo", "constraintTemplate"].into_iter();
+        signs.any(|name| at(&details, name).is_set())
+    };
+    if !mode.as_ref().map_or_else(|_| may_be_for_kubernetes(), |own| own == KUBERNETES_MODE) {
+        return Definition::Unrelated;
+    }
+    let whole = object(&rule);
+    let part =
+        |name| if whole.members().is_ok() { tree(&at(&decoded, name)) } else { whole.clone() };
+    let mut subject = reader.subject(resource, &resource.get("name"));
+    subject.uncertainty = subject.uncertainty.or(mode.err());
+    Definition::Custom(Arc::new(CustomDefinition {
+        subject,
+        defaults: parameters(&defined, "defaultValue"),
+        condition: part("if"),
+        consequence: part("then"),
+        template: template(resource, &at(&details, "templateInfo")),
     }))
 }
 
@@ -201,7 +215,7 @@ impl Library<'_> {
             (theirs != ours, environment(theirs) != environment(ours))
         });
         let value = match (nearest, &reference.gap, &reference.key) {
-            (Some(declared), ..) => self.definition(declared),
+            (Some(declared), ..) => Ok(self.definition(declared)),
             (None, Some(gap), _) => Err(gap.clone()),
             (None, None, Some(key)) if reference.may_be_built_in => {
                 Ok(Definition::BuiltIn(key.clone()))
@@ -214,7 +228,7 @@ impl Library<'_> {
         Fact { value, origin: reference.origin.clone() }
     }
 
-    fn definition(&self, declared: &DeclaredDefinition) -> Result<Definition, Gap> {
+    fn definition(&self, declared: &DeclaredDefinition) -> Definition {
         let (defaults, members) = match &declared.content {
             Content::Single(definition) => return definition.clone(),
             Content::Set { defaults, members } => (defaults.clone(), members),
@@ -227,6 +241,6 @@ impl Library<'_> {
         });
         let members = Listing { known: known.collect(), more: members.more.clone() };
         let subject = declared.subject.clone();
-        Ok(Definition::Set(Arc::new(CustomSet { subject, defaults, members })))
+        Definition::Set(Arc::new(CustomSet { subject, defaults, members }))
     }
 }
