@@ -8,6 +8,8 @@ use crate::site::Site;
 /// Letters only, so that a marker is a valid name, label and YAML scalar.
 const OPENING: &str = "zqhole";
 const CLOSING: &str = "qz";
+/// Any marker, as a regular expression.
+pub(super) const MARKER_PATTERN: &str = "zqhole[0-9]+qz";
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Holes(Vec<Hole>);

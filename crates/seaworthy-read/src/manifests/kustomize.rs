@@ -179,7 +179,7 @@ impl Kustomization {
     }
 
     fn by_hand(&self, sources: &Sources) -> String {
-        let folder = super::shell_word(&sources.display(&self.folder));
+        let folder = seaworthy_model::shell_word(&sources.display(&self.folder));
         format!("what it builds: `kustomize build {folder} | seaworthy check . -`")
     }
 

@@ -22,9 +22,3 @@ pub use helm::{ChartRequest, RemoteChart, WantedChart};
 pub use program::{complaint, find_program};
 pub(crate) use terraform::{Consignment, Declared, is_read, read};
 pub(crate) use tree::tree;
-
-/// A path as a shell takes it.
-fn shell_word(text: &str) -> String {
-    let is_plain = text.chars().all(|own| own.is_ascii_alphanumeric() || "_-./".contains(own));
-    if is_plain { text.into() } else { format!("'{}'", text.replace('\'', r"'\''")) }
-}

@@ -28,6 +28,8 @@ pub(super) struct Chart {
     pub(super) subcharts: Vec<Chart>,
     /// The other names of subcharts, each with the real one.
     aliases: Vec<(String, String)>,
+    /// The last word of each condition of a dependency, and its tags.
+    conditions: Vec<String>,
 }
 
 pub(super) struct File {
@@ -86,10 +88,10 @@ impl Chart {
         all
     }
 
-    pub(super) fn any_template_line(&self, test: &impl Fn(&str) -> bool) -> bool {
-        let mut templates = self.files.iter().filter(|(path, _)| path.starts_with("templates"));
-        templates.any(|(_, file)| String::from_utf8_lossy(&file.bytes).lines().any(test))
-            || self.subcharts.iter().any(|own| own.any_template_line(test))
+    /// Whether a value of this name may switch a subchart on or off.
+    pub(super) fn has_condition(&self, name: &str) -> bool {
+        self.conditions.iter().any(|own| own == name)
+            || self.subcharts.iter().any(|own| own.has_condition(name))
     }
 }
 
@@ -226,7 +228,8 @@ impl<'a> Loader<'a> {
         let subcharts = (folders.into_iter())
             .map(|(name, files)| self.assemble(files, &place.join("charts").join(name), depth + 1));
         let subcharts = subcharts.collect::<Result<_, _>>()?;
-        let mut chart = Chart { name, files, subcharts, aliases: Vec::new() };
+        let mut chart =
+            Chart { name, files, subcharts, aliases: Vec::new(), conditions: Vec::new() };
         self.add_dependencies(&mut chart, place, depth)?;
         Ok(chart)
     }
@@ -251,6 +254,7 @@ impl<'a> Loader<'a> {
         for wanted in listed([MANIFEST, "requirements.yaml"]) {
             let Some(name) = scalar(&wanted, "name") else { continue };
             chart.aliases.extend(scalar(&wanted, "alias").map(|alias| (alias, name.clone())));
+            chart.conditions.extend(conditions(&wanted));
             if chart.subcharts.iter().any(|own| own.name == name) {
                 continue;
             }
@@ -309,6 +313,13 @@ impl<'a> Loader<'a> {
 }
 
 pub(super) const BY_HAND: &str = "what the chart renders: `helm template … | seaworthy check . -`";
+
+fn conditions(dependency: &Node) -> Vec<String> {
+    let paths = scalar(dependency, "condition").unwrap_or_default();
+    let names = paths.split(',').filter_map(|path| path.trim().rsplit('.').next());
+    let tags = dependency.get("tags").map(Node::items).unwrap_or_default();
+    names.chain(tags.iter().filter_map(Node::as_str)).map(str::to_owned).collect()
+}
 
 fn scalar(owner: &Node, key: &str) -> Option<String> {
     match &owner.get(key)?.content {

@@ -5,6 +5,7 @@ mod search;
 mod source;
 mod stated;
 mod template;
+mod traps;
 mod values;
 mod variants;
 
@@ -27,14 +28,12 @@ pub(super) use values::Values;
 use self::chart::{Chart, Loader};
 use self::search::Search;
 use self::template::{Document, Failure, Run};
-use self::variants::Draft;
+use self::variants::{Draft, Variants};
 use super::objects::{Arrival, Intake, Part};
 use super::outline::{Outline, place_all_at};
-use super::tree::{self, Unknowns};
+use super::tree;
 
-/// A second stand-in for an unknown, which is also a number.
-const STAND_IN: &str = "7919";
-/// When a chart refuses several stand-ins at once, so many are tried one by one.
+/// Of the values that cannot be tried all at once, so many are tried one by one.
 const MAX_SINGLE_TRIES: usize = 8;
 
 /// A release, as Terraform, `seaworthy.toml` or the command line asks for it.
@@ -161,9 +160,11 @@ impl<'a> Helm<'a> {
             name: install.name.clone(),
             flags: flags.chain([format!("--namespace={namespace}")]).chain(settings).collect(),
             values: serde_json::Value::from(values.document.clone()).to_string(),
+            has_traps: false,
         };
         let mut intake = Intake::default();
-        let (drafts, doubt) = self.drafts(&run, chart, values, &mut intake)?;
+        let variants = Variants { runs: &self.runs, chart, values, intake: &mut intake };
+        let (drafts, doubt) = variants.drafts(&run)?;
         let search = Search { chart: Arc::clone(&loaded), run, runs: Arc::clone(&self.runs) };
         let arrival = self.arrival(install, chart, values, search, doubt);
         if install.options.creates_namespace {
@@ -178,47 +179,6 @@ impl<'a> Helm<'a> {
             intake.take(body, &Arrival { uncertainty, ..arrival.clone() });
         }
         Ok(intake.part)
-    }
-
-    /// The objects, and why none of them may be relied on.
-    fn drafts(
-        &self,
-        run: &Run,
-        chart: &Chart,
-        values: &Values,
-        intake: &mut Intake,
-    ) -> Result<(Vec<Draft>, Option<Gap>), Failure> {
-        let mut rendered = |run: &Run| -> Result<Vec<Draft>, Failure> {
-            let output = self.runs.get(run, || run.output(chart));
-            let documents = output.as_ref().as_ref().map_err(Failure::clone)?;
-            let unknowns = Unknowns::Marked(&values.holes, &values.secrets);
-            let drafts = documents.iter().map(|Document { source, node }| Draft {
-                source: source.clone(),
-                body: intake.converter.node(node, unknowns),
-                uncertainty: None,
-            });
-            Ok(drafts.collect())
-        };
-        let mut drafts = rendered(run)?;
-        let mut try_with = |holes: &[&super::holes::Hole], by: &str| {
-            let Some(first) = holes.first() else { return true };
-            let variant = holes.iter().fold(run.clone(), |run, own| run.replacing(&own.marker, by));
-            rendered(&variant).map(|own| variants::reconcile(&mut drafts, own, &first.gap)).is_ok()
-        };
-        let all: Vec<_> = values.holes.all().iter().collect();
-        let switches: Vec<_> = (all.iter().copied())
-            .filter(|own| own.may_be_off && !values.names_of(&own.marker).is_empty())
-            .collect();
-        try_with(&all, STAND_IN);
-        let mut doubt = variants::compared(chart, values).cloned();
-        // A value that the chart insists on is not off in any release that can be installed.
-        if !try_with(&switches, "") && switches.len() > 1 {
-            for hole in switches.iter().take(MAX_SINGLE_TRIES) {
-                try_with(&[hole], "");
-            }
-            doubt = doubt.or_else(|| Some(switches.get(MAX_SINGLE_TRIES)?.gap.clone()));
-        }
-        Ok((drafts, doubt))
     }
 
     fn arrival(

@@ -12,6 +12,7 @@ use seaworthy_source::document::{Node, parse_yaml};
 
 use super::chart::Chart;
 use super::source::ChartSource;
+use super::traps;
 use crate::manifests::files::SOURCE_COMMENT;
 use crate::manifests::program;
 
@@ -28,6 +29,7 @@ pub(super) struct Run {
     pub(super) flags: Vec<String>,
     /// JSON.
     pub(super) values: String,
+    pub(super) has_traps: bool,
 }
 
 pub(super) struct Document {
@@ -54,6 +56,16 @@ impl Run {
         }
     }
 
+    /// The value is `false` wherever it is nothing but the marker.
+    pub(super) fn denying(&self, marker: &str) -> Self {
+        let setting = format!("={marker}");
+        Self {
+            flags: self.flags.iter().map(|flag| flag.replace(&setting, "=false")).collect(),
+            values: self.values.replace(&format!("\"{marker}\""), "false"),
+            ..self.clone()
+        }
+    }
+
     pub(super) fn output(&self, chart: &Chart) -> Result<Vec<Document>, Failure> {
         let helm = program::find_program("helm").ok_or_else(|| {
             let need = "Helm: install it, as https://helm.sh/docs/intro/install/ describes";
@@ -61,7 +73,7 @@ impl Run {
         })?;
         let minor = minor_version(&self.kubernetes).unwrap_or_default();
         let scratch = program::scratch_folder().map_err(Failure::Obstacle)?;
-        copy(chart, &scratch.path().join("chart"), &apis::unserved(minor))
+        self.write(chart, &scratch.path().join("chart"), &apis::unserved(minor))
             .map_err(|error| Failure::Obstacle(program::no_scratch(&error)))?;
         let served =
             apis::served(minor).flat_map(|(api, kind)| [api.into(), format!("{api}/{kind}")]);
@@ -72,20 +84,32 @@ impl Run {
         let output = program::run(&mut command, self.values.clone()).map_err(Failure::Refusal)?;
         documents(&output).map_err(Failure::Refusal)
     }
+
+    fn write(&self, chart: &Chart, folder: &Path, unserved: &[&str]) -> io::Result<()> {
+        copy(chart, folder, &|template| {
+            let template = with_true_capabilities(template, unserved);
+            if self.has_traps { traps::with_traps(&template).into() } else { template }
+        })?;
+        if self.has_traps {
+            fs::create_dir_all(folder.join("templates"))?;
+            fs::write(folder.join("templates/_zqtrap.tpl"), traps::helper())?;
+        }
+        Ok(())
+    }
 }
 
-fn copy(chart: &Chart, folder: &Path, unserved: &[&str]) -> io::Result<()> {
+fn copy(chart: &Chart, folder: &Path, respell: &impl Fn(&str) -> Cow<'_, str>) -> io::Result<()> {
     for (inside, file) in chart.files.iter().filter(|(path, _)| *path != Path::new(SCHEMA)) {
         let path = folder.join(inside);
         fs::create_dir_all(path.parent().unwrap_or(folder))?;
         match str::from_utf8(&file.bytes).ok().filter(|_| inside.starts_with("templates")) {
-            Some(template) => fs::write(path, &*with_true_capabilities(template, unserved))?,
+            Some(template) => fs::write(path, &*respell(template))?,
             None => fs::write(path, &file.bytes)?,
         }
     }
     let mut subcharts = chart.subcharts.iter().enumerate();
     subcharts
-        .try_for_each(|(index, own)| copy(own, &folder.join(format!("charts/{index}")), unserved))
+        .try_for_each(|(index, own)| copy(own, &folder.join(format!("charts/{index}")), respell))
 }
 
 /// Without a cluster, Helm claims every API version that its library knows, removed ones too, and

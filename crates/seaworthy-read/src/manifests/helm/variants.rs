@@ -6,12 +6,13 @@ use seaworthy_model::Gap;
 use seaworthy_model::kubernetes::{Content, Tree};
 
 use super::chart::Chart;
+use super::template::{Document, Failure, Run};
+use super::traps::{NUMBER, SIGNAL};
 use super::values::Values;
-use crate::manifests::tree::{self, text_at};
-
-/// Template functions that tell one value from another, where no stand-in would hit the one meant.
-const COMPARISONS: [&str; 8] =
-    ["contains", "eq", "has", "hasPrefix", "hasSuffix", "ne", "regexMatch", "semverCompare"];
+use super::{MAX_SINGLE_TRIES, Runs};
+use crate::manifests::holes::Hole;
+use crate::manifests::objects::Intake;
+use crate::manifests::tree::{self, Unknowns, text_at};
 
 /// A rendered object.
 pub(super) struct Draft {
@@ -20,8 +21,82 @@ pub(super) struct Draft {
     pub(super) uncertainty: Option<Gap>,
 }
 
+pub(super) struct Variants<'a> {
+    pub(super) runs: &'a Runs,
+    pub(super) chart: &'a Chart,
+    pub(super) values: &'a Values,
+    pub(super) intake: &'a mut Intake,
+}
+
+impl Variants<'_> {
+    /// The objects, and why none of them may be relied on.
+    pub(super) fn drafts(mut self, run: &Run) -> Result<(Vec<Draft>, Option<Gap>), Failure> {
+        let mut drafts = self.rendered(run)?;
+        let doubt = self.vary(&Run { has_traps: true, ..run.clone() }, &mut drafts).err();
+        Ok((drafts, doubt))
+    }
+
+    /// Fails with the unknown whose other values the stand-ins do not cover.
+    fn vary(&mut self, run: &Run, drafts: &mut Vec<Draft>) -> Result<(), Gap> {
+        let Self { chart, values, .. } = *self;
+        let all: Vec<_> = values.holes.all().iter().collect();
+        let Some(first) = all.first() else { return Ok(()) };
+        // It renders without traps, so here any failure is theirs.
+        if let Err(failure) = &*self.runs.get(run, || run.output(chart)) {
+            return Err(self.compared(failure).unwrap_or(&first.gap).clone());
+        }
+        let with = |holes: &[&Hole], by| {
+            holes.iter().fold(run.clone(), |run, own| run.replacing(&own.marker, by))
+        };
+        self.try_with(&with(&all, NUMBER), first, drafts)?;
+        for hole in &all {
+            // Helm passes over a dependency's condition that is no boolean.
+            if values.names_of(&hole.marker).iter().any(|name| chart.has_condition(name)) {
+                self.try_with(&run.denying(&hole.marker), hole, drafts)?;
+            }
+        }
+        let may_be_off = |own: &&Hole| own.may_be_off && !values.names_of(&own.marker).is_empty();
+        let switches: Vec<_> = all.into_iter().filter(may_be_off).collect();
+        for hole in switches.iter().take(MAX_SINGLE_TRIES) {
+            self.try_with(&with(&[hole], ""), hole, drafts)?;
+        }
+        let [first, _, ..] = switches[..] else { return Ok(()) };
+        let is_rendered = self.try_with(&with(&switches, ""), first, drafts)?;
+        let untried = switches.get(MAX_SINGLE_TRIES).filter(|_| !is_rendered);
+        untried.map_or(Ok(()), |hole| Err(hole.gap.clone()))
+    }
+
+    /// Whether the chart takes these values. If not, no release that can be installed has them.
+    fn try_with(&mut self, run: &Run, hole: &Hole, drafts: &mut Vec<Draft>) -> Result<bool, Gap> {
+        match self.rendered(run) {
+            Ok(others) => reconcile(drafts, others, &hole.gap),
+            Err(Failure::Refusal(said)) if !said.contains(SIGNAL) => return Ok(false),
+            Err(failure) => return Err(self.compared(&failure).unwrap_or(&hole.gap).clone()),
+        }
+        Ok(true)
+    }
+
+    /// The unknown that a trap has found in a comparison.
+    fn compared(&self, failure: &Failure) -> Option<&Gap> {
+        let Failure::Refusal(said) = failure else { return None };
+        Some(&self.values.holes.within(said.rsplit_once(SIGNAL)?.1)?.gap)
+    }
+
+    fn rendered(&mut self, run: &Run) -> Result<Vec<Draft>, Failure> {
+        let output = self.runs.get(run, || run.output(self.chart));
+        let documents = output.as_ref().as_ref().map_err(Failure::clone)?;
+        let unknowns = Unknowns::Marked(&self.values.holes, &self.values.secrets);
+        let drafts = documents.iter().map(|Document { source, node }| Draft {
+            source: source.clone(),
+            body: self.intake.converter.node(node, unknowns),
+            uncertainty: None,
+        });
+        Ok(drafts.collect())
+    }
+}
+
 /// Keeps what both renderings agree on.
-pub(super) fn reconcile(drafts: &mut Vec<Draft>, mut others: Vec<Draft>, gap: &Gap) {
+fn reconcile(drafts: &mut Vec<Draft>, mut others: Vec<Draft>, gap: &Gap) {
     let unknown = Arc::new(gap.clone());
     for draft in drafts.iter_mut() {
         let is_akin = |own: &Draft| {
@@ -38,23 +113,6 @@ pub(super) fn reconcile(drafts: &mut Vec<Draft>, mut others: Vec<Draft>, gap: &G
         }
     }
     drafts.extend(others.into_iter().map(|own| Draft { uncertainty: Some(gap.clone()), ..own }));
-}
-
-/// The gap of an unknown value that a template's condition compares with something.
-pub(super) fn compared<'v>(chart: &Chart, values: &'v Values) -> Option<&'v Gap> {
-    let hole = values.holes.all().iter().find(|hole| {
-        let names = values.names_of(&hole.marker);
-        let compares = |line: &str| {
-            let words = || line.split(|own: char| !own.is_alphanumeric() && !"._$".contains(own));
-            let names_it =
-                |word: &str| word.rsplit_once('.').is_some_and(|(_, last)| names.contains(&last));
-            line.contains("if ")
-                && words().any(names_it)
-                && words().any(|own| COMPARISONS.contains(&own))
-        };
-        !names.is_empty() && chart.any_template_line(&compares)
-    });
-    hole.map(|own| &own.gap)
 }
 
 fn common(first: &Tree, second: &Tree, gap: &Arc<Gap>) -> Tree {
