@@ -35,7 +35,8 @@ pub fn unchecked(sources: &Sources, reading: Reading) -> Report {
         verdicts: Verdicts::default(),
         problems: merge::problems(sources, reading.problems),
         absent_modules: absent_modules.collect(),
-        ignored: 0,
+        ignored: Vec::new(),
+        is_narrowed: reading.is_narrowed,
         ignored_rules: Vec::new(),
         config_folder: reading.config_folder,
     }

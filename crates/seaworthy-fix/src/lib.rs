@@ -2,35 +2,62 @@
 //!
 //! This crate is internal to seaworthy and offers no stable interface.
 
-mod align;
+mod apply;
 mod edit;
 mod outline;
 mod reach;
 mod spell;
 mod trial;
 
-use seaworthy_model::Report;
-use seaworthy_model::intent::{Offer, Risk};
+use seaworthy_model::intent::{Intent, Offer, Risk};
+use seaworthy_model::{DeploymentId, Report};
 use seaworthy_source::Sources;
 pub use trial::{Checked, Fixer, Outcome, Texts, Tried};
 
+use crate::edit::Edit;
+use crate::reach::Reach;
 use crate::spell::Speller;
 
 /// Notes on each finding the fix that would be tried, if its intent can be written down.
-///
-/// A run `is_partial` when it was told to leave environments out.
-pub fn offer(sources: &Sources, report: &mut Report, is_partial: bool) {
-    let speller = Speller::new(sources);
-    let findings = report.verdicts.findings.iter();
-    let offers = findings.map(|finding| {
+pub fn offer(sources: &Sources, report: &mut Report) {
+    // Nothing is fixed while an input cannot be read.
+    if report.problems.iter().any(|problem| problem.fatal) {
+        return;
+    }
+    let planner = Planner::new(sources, report);
+    let offers = report.verdicts.findings.iter().map(|finding| {
         let intent = finding.intent.as_ref()?;
-        let edits = speller.edits(intent)?;
-        let spills = reach::goes_beyond(sources, report, is_partial, &edits, &finding.deployments);
-        let risks = intent.risk.into_iter().chain(spills.then_some(Risk::ChangesOtherEnvironments));
-        Some(Offer { title: intent.title.clone(), risks: risks.collect() })
+        let (_, risks) = planner.plan(intent, &finding.deployments)?;
+        Some(Offer { title: intent.title.clone(), risks })
     });
     let offers: Vec<_> = offers.collect();
     for (finding, offer) in report.verdicts.findings.iter_mut().zip(offers) {
         finding.fix = offer;
+    }
+}
+
+struct Planner<'a> {
+    speller: Speller<'a>,
+    reach: Reach<'a>,
+}
+
+impl<'a> Planner<'a> {
+    fn new(sources: &'a Sources, report: &'a Report) -> Self {
+        Self { speller: Speller::new(sources, &report.estate), reach: Reach::new(sources, report) }
+    }
+
+    /// The edits of an intent that is `meant` for some deployments, and all that they put at risk.
+    fn plan(&self, intent: &Intent, meant: &[DeploymentId]) -> Option<(Vec<Edit>, Vec<Risk>)> {
+        let edits = self.speller.edits(intent)?;
+        // A range is meant to be shared, and a new one is unsafe anyway.
+        let is_shared = intent.risk.is_none()
+            && edits.iter().any(|edit| self.speller.has_several_uses(edit.span, meant));
+        let spills = edits.iter().any(|edit| self.reach.goes_beyond(edit, meant));
+        let risks = [
+            intent.risk,
+            is_shared.then_some(Risk::ChangesOtherSettings),
+            spills.then_some(Risk::ChangesOtherEnvironments),
+        ];
+        Some((edits, risks.into_iter().flatten().collect()))
     }
 }

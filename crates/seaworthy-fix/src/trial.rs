@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use seaworthy_model::intent::{Offer, Risk};
+use seaworthy_model::intent::Offer;
 use seaworthy_model::{DeploymentId, Finding, Report, Severity};
 use seaworthy_source::Sources;
 
-use crate::edit::{self, Edit};
-use crate::reach;
-use crate::spell::Speller;
+use crate::Planner;
+use crate::apply::apply;
+use crate::edit::Edit;
 
 /// One finding may stand for several faults, and one edit may call for another, as a new service
 /// range does for the DNS address.
@@ -23,14 +23,14 @@ pub type Texts = BTreeMap<PathBuf, String>;
 pub struct Checked {
     pub sources: Arc<Sources>,
     pub report: Report,
+    /// The problems of the input itself. An ignore that a fix leaves unused is not among them.
+    pub troubles: Vec<String>,
 }
 
 pub struct Fixer<'a> {
     /// Checks the input with these texts in place of its files.
     pub check: &'a dyn Fn(&Texts) -> Result<Checked, String>,
     pub allows_unsafe: bool,
-    /// The run was told to leave environments out.
-    pub is_partial: bool,
 }
 
 pub struct Outcome {
@@ -47,7 +47,7 @@ pub struct Outcome {
 pub struct Tried {
     pub rule: &'static str,
     pub subject: String,
-    deployments: Vec<DeploymentId>,
+    pub deployments: Vec<DeploymentId>,
 }
 
 struct Trial {
@@ -71,8 +71,8 @@ impl Fixer<'_> {
                 break;
             }
         }
-        let Checked { sources, report } = &mut outcome.checked;
-        crate::offer(sources, report, self.is_partial);
+        let Checked { sources, report, .. } = &mut outcome.checked;
+        crate::offer(sources, report);
         for finding in &mut report.verdicts.findings {
             if outcome.dropped.iter().any(|(tried, _)| tried.is(finding)) {
                 finding.fix = None;
@@ -114,17 +114,20 @@ impl Fixer<'_> {
         let (mut titles, mut risks) = (Vec::new(), BTreeSet::new());
         for _ in 0..MAX_STEPS {
             let now: &Checked = latest.as_ref().unwrap_or(before);
-            let findings = &now.report.verdicts.findings;
-            let mut open = findings.iter().filter(|own| own.severity > Severity::Note);
+            // What a fix would bring about counts even where it is ignored.
+            let shown = now.report.verdicts.findings.iter();
+            let mut open =
+                shown.chain(&now.report.ignored).filter(|own| own.severity > Severity::Note);
             let Some(finding) = open.find(|own| target.is(own) || is_new(own, &known)) else {
                 let Some(checked) = latest else { return Ok(None) };
-                leaves_no_doubt(&before.report, &checked.report, target)?;
+                leaves_no_doubt(before, &checked, target)?;
                 let offer = Offer { title: titles.join("; "), risks: risks.into_iter().collect() };
                 return Ok(Some(Trial { checked, texts, offer }));
             };
             let intent = finding.intent.as_ref().filter(|own| !titles.contains(&own.title));
-            let edits = intent.and_then(|intent| Speller::new(&now.sources).edits(intent));
-            let Some((intent, edits)) = intent.zip(edits) else {
+            let planner = Planner::new(&now.sources, &now.report);
+            let plan = intent.and_then(|intent| planner.plan(intent, &target.deployments));
+            let Some((intent, (edits, own_risks))) = intent.zip(plan) else {
                 return match latest {
                     None => Ok(None),
                     Some(_) if target.is(finding) => Err("the finding would stay".into()),
@@ -133,16 +136,7 @@ impl Fixer<'_> {
                     }
                 };
             };
-            if reach::goes_beyond(
-                &now.sources,
-                &now.report,
-                self.is_partial,
-                &edits,
-                &target.deployments,
-            ) {
-                risks.insert(Risk::ChangesOtherEnvironments);
-            }
-            risks.extend(intent.risk);
+            risks.extend(own_risks);
             titles.push(intent.title.clone());
             make(&now.sources, &edits, &mut texts).ok_or("its edits overlap")?;
             latest = Some((self.check)(&texts)?);
@@ -178,18 +172,24 @@ fn make(sources: &Sources, edits: &[Edit], texts: &mut Texts) -> Option<()> {
     }
     for (id, edits) in by_file {
         let file = sources.file(id);
-        texts.insert(file.path().to_owned(), edit::apply(file.text(), edits)?);
+        // Links give one file several names, and it must have one text.
+        let real = sources.resolve(file.path());
+        let known = texts.keys().find(|own| sources.resolve(own) == real);
+        let path = known.map_or(file.path(), PathBuf::as_path).to_owned();
+        texts.insert(path, apply(file.text(), edits)?);
     }
     Some(())
 }
 
 fn faults(report: &Report) -> Faults<'_> {
-    // The findings are in order of severity, and the last entry for a key stays.
-    let findings = report.verdicts.findings.iter().rev();
-    let entries = findings.flat_map(|own| {
-        own.deployments.iter().map(move |id| ((own.rule, own.subject.as_str(), *id), own.severity))
-    });
-    entries.collect()
+    let mut faults = Faults::default();
+    for own in report.verdicts.findings.iter().chain(&report.ignored) {
+        for id in &own.deployments {
+            let worst = faults.entry((own.rule, &own.subject, *id)).or_insert(own.severity);
+            *worst = own.severity.max(*worst);
+        }
+    }
+    faults
 }
 
 fn is_new(finding: &Finding, known: &Faults<'_>) -> bool {
@@ -197,15 +197,18 @@ fn is_new(finding: &Finding, known: &Faults<'_>) -> bool {
     finding.deployments.iter().any(|id| before(id).is_none_or(|worst| *worst < finding.severity))
 }
 
-/// A finding also vanishes when an edit breaks a file, or makes its check undecided.
-fn leaves_no_doubt(before: &Report, after: &Report, target: &Tried) -> Result<(), String> {
-    let is_known = |message: &String| before.problems.iter().any(|own| own.message == *message);
-    if let Some(problem) = after.problems.iter().find(|own| !is_known(&own.message)) {
-        return Err(format!("it would lead to a problem: {}", problem.message));
+/// A finding also vanishes when an edit breaks a file, or makes its check undecided. A doubt that
+/// was there before, such as the routes of a network that exists, is not of the edit's making.
+fn leaves_no_doubt(before: &Checked, after: &Checked, target: &Tried) -> Result<(), String> {
+    if let Some(problem) = after.troubles.iter().find(|own| !before.troubles.contains(own)) {
+        return Err(format!("it would lead to a problem: {problem}"));
     }
-    let mut undecided = after.verdicts.undecided.iter();
-    match undecided.find(|own| target.is_about(own.rule, &own.subject, &own.deployments)) {
-        Some(open) => Err(format!("the check would be undecided: {}", open.gap.reason)),
-        None => Ok(()),
-    }
+    let known = &before.report.verdicts.undecided;
+    let mut undecided = after.report.verdicts.undecided.iter().filter(|own| {
+        target.is_about(own.rule, &own.subject, &own.deployments)
+            && known.iter().all(|old| old.gap != own.gap)
+    });
+    undecided
+        .next()
+        .map_or(Ok(()), |open| Err(format!("the check would be undecided: {}", open.gap.reason)))
 }

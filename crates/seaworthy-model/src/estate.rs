@@ -13,7 +13,7 @@ use crate::kubernetes::Unbound;
 use crate::live::Live;
 use crate::traffic::Fabric;
 use crate::upgrades::Change;
-use crate::{Cluster, Connected, Gap, Network, Origin, Peering, Provenance, Subnet};
+use crate::{Cluster, Connected, Fact, Gap, Network, Origin, Peering, Provenance, Subnet};
 
 /// Everything that was read, across roots and environments.
 ///
@@ -38,6 +38,9 @@ pub struct Estate {
     /// When it is judged.
     pub now: Option<Timestamp>,
 }
+
+/// For each network, those at the other end of its peerings, each once.
+pub type Peers = FxHashMap<Id<Network>, Vec<Result<Id<Network>, Gap>>>;
 
 /// One root in one environment, or one file that describes a cluster.
 #[derive(Clone, Debug, Default)]
@@ -150,6 +153,20 @@ impl Estate {
     /// Whether it was read from what is running, and not from what is to be.
     pub fn is_live(&self, subject: &Subject) -> bool {
         subject.deployment.is_some_and(|deployment| self[deployment].live.is_some())
+    }
+
+    pub fn peers(&self) -> Peers {
+        let mut all = Peers::default();
+        for peering in &self.peerings {
+            for network in peering.ends.iter().filter_map(Fact::known) {
+                let other = peering.ends.iter().find(|end| end.known() != Some(network));
+                let uncertain = peering.subject.uncertainty.clone();
+                let peer = other.map(|end| uncertain.map_or_else(|| end.get().copied(), Err));
+                let peers = all.entry(*network).or_default();
+                peers.extend(peer.filter(|peer| !peers.contains(peer)));
+            }
+        }
+        all
     }
 
     /// The network that a cluster's nodes are in.

@@ -1,8 +1,8 @@
 //! What would cure a fault, in the terms of the model. How it is spelled is another crate's job.
 
 use crate::kubernetes::{Delivery, Object, Protocol, Tree};
-use crate::traffic::Direction;
-use crate::{Fact, Origin, Subject};
+use crate::traffic::{Direction, Ports};
+use crate::{DeploymentId, Fact, Origin, Subject};
 
 #[derive(Clone, Debug)]
 pub struct Intent {
@@ -22,6 +22,8 @@ pub enum Risk {
     ChangesPods,
     ChangesObject,
     AllowsEviction,
+    DefersReads,
+    ChangesOtherSettings,
     ChangesOtherEnvironments,
 }
 
@@ -69,10 +71,18 @@ pub enum Change {
         policy: &'static str,
     },
     Open(Opening),
-    /// `dependency` is an address in the innermost module that holds both.
+    Pass(Passage),
+    /// Both addresses are in the innermost module that holds both, to which the `calls` lead.
     Wait {
-        waiter: Subject,
+        deployment: DeploymentId,
+        calls: Vec<String>,
+        waiter: String,
         dependency: String,
+    },
+    /// To be laid over the values that a release has.
+    Values {
+        release: Origin,
+        values: Tree,
     },
     /// A Kubernetes object, or a part of one.
     Rewrite {
@@ -110,6 +120,26 @@ pub struct Opening {
     pub peer: Option<Subject>,
 }
 
+/// A rule that a network ACL or a network security group lacks.
+#[derive(Clone, Debug)]
+pub struct Passage {
+    pub filter: Subject,
+    pub direction: Direction,
+    pub protocol: Protocol,
+    pub ports: Ports,
+    /// Free, and before the rule that denies.
+    pub rank: u64,
+    pub other_end: OtherEnd,
+}
+
+#[derive(Clone, Debug)]
+pub enum OtherEnd {
+    Internet,
+    HealthProbes,
+    /// Anywhere in this network.
+    Network(Box<Subject>),
+}
+
 impl Intent {
     pub fn safe(title: impl Into<String>, change: Change) -> Self {
         Self { title: title.into(), risk: None, changes: vec![change] }
@@ -143,6 +173,10 @@ impl Risk {
             Self::ChangesPods => "changes how a pod runs",
             Self::ChangesObject => "changes what an object does",
             Self::AllowsEviction => "lets a drain take a pod",
+            Self::DefersReads => {
+                "delays the data sources of a module, which may replace what rests on them"
+            }
+            Self::ChangesOtherSettings => "changes other settings that take the same value",
             Self::ChangesOtherEnvironments => "may change other environments too",
         }
     }

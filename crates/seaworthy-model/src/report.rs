@@ -12,10 +12,12 @@ pub struct Report {
     pub verdicts: Verdicts,
     pub problems: Vec<Problem>,
     pub absent_modules: Vec<AbsentModule>,
-    /// How many findings were left out on request.
-    pub ignored: usize,
+    /// The findings that were left out on request, each with the deployments where it was.
+    pub ignored: Vec<Finding>,
     /// The rules that were left out altogether.
     pub ignored_rules: Vec<String>,
+    /// Environments were left out on request, or read with other values than their own.
+    pub is_narrowed: bool,
     /// Where `seaworthy.toml` is, or would be read from.
     pub config_folder: PathBuf,
 }
@@ -34,15 +36,18 @@ impl Report {
         self.verdicts.findings.iter().filter(|finding| finding.severity == severity).count()
     }
 
-    /// Takes each finding out of the deployments where it is unwanted, and counts it.
+    /// Takes each finding out of the deployments where it is unwanted.
     pub fn set_aside(&mut self, mut is_unwanted: impl FnMut(&Finding, DeploymentId) -> bool) {
         self.verdicts.findings.retain_mut(|finding| {
             let all = finding.deployments.iter().copied();
-            let wanted: Vec<_> = all.filter(|id| !is_unwanted(finding, *id)).collect();
-            let is_touched = wanted.len() < finding.deployments.len();
-            self.ignored += usize::from(is_touched);
+            let (unwanted, wanted): (Vec<_>, Vec<_>) =
+                all.partition(|id| is_unwanted(finding, *id));
+            if unwanted.is_empty() {
+                return true;
+            }
+            self.ignored.push(Finding { deployments: unwanted, ..finding.clone() });
             finding.deployments = wanted;
-            !is_touched || !finding.deployments.is_empty()
+            !finding.deployments.is_empty()
         });
     }
 

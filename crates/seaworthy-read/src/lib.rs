@@ -79,6 +79,11 @@ impl Request {
     fn has_all_environments(&self) -> bool {
         self.environment.is_none() && self.variable_files.is_empty()
     }
+
+    /// Whether it leaves environments out, or reads them with other values than their own.
+    fn is_narrowed(&self) -> bool {
+        !self.has_all_environments() || self.workspace.is_some() || !self.variables.is_empty()
+    }
 }
 
 #[derive(Debug)]
@@ -86,6 +91,8 @@ pub struct Reading {
     pub estate: Estate,
     pub problems: Vec<Problem>,
     pub ignores: Vec<Ignore>,
+    /// Environments were left out on request, or read with other values than their own.
+    pub is_narrowed: bool,
     /// Where `seaworthy.toml` is, or would be read from.
     pub config_folder: PathBuf,
     /// The remote modules that are not on disk, each once.
@@ -147,6 +154,7 @@ pub fn read(sources: &Arc<Sources>, request: &Request) -> Reading {
     problems.extend(problems::of_other_folders(&loader, &survey, &problems));
     Reading {
         ignores: ignores::read(sources, request, &survey.config, &mut problems),
+        is_narrowed: request.is_narrowed(),
         missing_modules: problems::missing_modules(&estate, &outcomes, request.wants_details),
         config_folder: sources.absolute(&survey.config.folder),
         remote_charts,

@@ -129,7 +129,7 @@ pub(crate) fn document<'a>(sources: &Sources, report: &'a Report) -> Document<'a
         undecided: undecided.collect(),
         problems: problems::of(sources, report),
         held: held.into_iter().map(|((rule, root), checks)| Held { rule, root, checks }).collect(),
-        ignored: report.ignored,
+        ignored: report.ignored.len(),
     }
 }
 

@@ -5,7 +5,7 @@ use seaworthy_model::access::Ledger;
 use seaworthy_model::addresses::{Budget, budgets};
 use seaworthy_model::traffic::{Flow, required_flows};
 use seaworthy_model::{
-    Cluster, DeploymentId, Estate, Gap, Id, Need, Network, Peering, Subject, Subnet,
+    Cluster, DeploymentId, Estate, Gap, Id, Need, Network, Peers, Subject, Subnet,
 };
 
 use crate::admission::Hearing;
@@ -19,7 +19,7 @@ pub(crate) struct Analysis<'a> {
     /// Of each checked cluster.
     pub(crate) flows: Vec<(&'a Cluster, Vec<Flow<'a>>)>,
     subnets: FxHashMap<Id<Network>, Vec<&'a Subnet>>,
-    peerings: FxHashMap<Id<Network>, Vec<&'a Peering>>,
+    peers: Peers,
     /// The deployments whose checked clusters are in each network.
     tenants: FxHashMap<Id<Network>, Vec<DeploymentId>>,
     has_cluster: Vec<bool>,
@@ -37,18 +37,13 @@ impl<'a> Analysis<'a> {
                 .map(|own| (own, required_flows(estate, own)))
                 .collect(),
             subnets: FxHashMap::default(),
-            peerings: FxHashMap::default(),
+            peers: estate.peers(),
             tenants: FxHashMap::default(),
             has_cluster: vec![false; estate.deployments.len()],
         };
         for subnet in estate.subnets.values() {
             if let Ok(network) = subnet.network {
                 analysis.subnets.entry(network).or_default().push(subnet);
-            }
-        }
-        for peering in &estate.peerings {
-            for end in peering.ends.iter().filter_map(|end| end.known()) {
-                analysis.peerings.entry(*end).or_default().push(peering);
             }
         }
         for cluster in estate.checked_clusters() {
@@ -74,16 +69,8 @@ impl<'a> Analysis<'a> {
         self.subnets.get(&network).map_or(&[], Vec::as_slice)
     }
 
-    /// The networks at the other end of a network's peerings, each once.
     pub(crate) fn peers_of(&self, network: Id<Network>) -> Vec<Result<Id<Network>, Gap>> {
-        let mut peers = Vec::new();
-        for peering in self.peerings.get(&network).into_iter().flatten() {
-            let other = peering.ends.iter().find(|end| end.known() != Some(&network));
-            let uncertain = peering.subject.uncertainty.clone();
-            let peer = other.map(|end| uncertain.map_or_else(|| end.get().copied(), Err));
-            peers.extend(peer.filter(|peer| !peers.contains(peer)));
-        }
-        peers
+        self.peers.get(&network).cloned().unwrap_or_default()
     }
 
     /// A part of a network matters to the checked clusters that are in that network, and to

@@ -8,6 +8,7 @@
 mod config;
 mod eval;
 mod functions;
+pub mod spelling;
 mod syntax;
 mod value;
 

@@ -4,8 +4,8 @@ use std::fs;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use seaworthy_fix::{Checked, Fixer, Outcome, Texts};
-use seaworthy_model::counted;
+use seaworthy_fix::{Checked, Fixer, Outcome, Texts, Tried};
+use seaworthy_model::{Report, counted, listed};
 use seaworthy_source::{FileSystem, Sources, encode_like};
 
 use crate::files::Staged;
@@ -32,7 +32,6 @@ impl Fixing {
     pub(crate) fn attempt(
         &self,
         checked: Checked,
-        is_partial: bool,
         check: impl Fn(FileSystem) -> Result<Checked>,
     ) -> Outcome {
         let check = |texts: &Texts| {
@@ -42,18 +41,19 @@ impl Fixing {
             }
             check(files).map_err(|error| format!("{error:#}"))
         };
-        Fixer { check: &check, allows_unsafe: self.unsafe_fixes, is_partial }.run(checked)
+        Fixer { check: &check, allows_unsafe: self.unsafe_fixes }.run(checked)
     }
 
     pub(crate) fn tell(&self, outcome: &Outcome) {
         let verb = if self.diff { "would fix" } else { "fixed" };
+        let named = |tried| name(&outcome.checked.report, tried);
         for (tried, offer) in &outcome.made {
             let risk =
                 offer.why_unsafe().map(|why| format!(" (unsafe: {why})")).unwrap_or_default();
-            log(&format!("{verb} {} of {}: {}{risk}", tried.rule, tried.subject, offer.title));
+            log(&format!("{verb} {}: {}{risk}", named(tried), offer.title));
         }
         for (tried, why) in &outcome.dropped {
-            log(&format!("left {} of {}: a fix was tried, but {why}", tried.rule, tried.subject));
+            log(&format!("left {}: a fix was tried, but {why}", named(tried)));
         }
         let findings = &outcome.checked.report.verdicts.findings;
         let withheld = findings.iter().filter(|finding| finding.fix.is_some()).count();
@@ -61,6 +61,20 @@ impl Fixing {
             log(&format!("{} may be fixed with --unsafe-fixes", counted(withheld, "more finding")));
         }
     }
+}
+
+/// With its roots and environments, where they tell something.
+fn name(report: &Report, tried: &Tried) -> String {
+    let places = tried.deployments.iter().map(|id| &report.estate[*id]).filter_map(|own| {
+        match (own.root.as_str(), own.environment.as_str()) {
+            (".", "default") => None,
+            (".", only) | (only, "default") => Some(only.to_owned()),
+            (root, environment) => Some(format!("{root} ({environment})")),
+        }
+    });
+    let places = listed(places);
+    let within = if places.is_empty() { "" } else { " in " };
+    format!("{} of {}{within}{places}", tried.rule, tried.subject)
 }
 
 /// Every file is made ready before the first is replaced.

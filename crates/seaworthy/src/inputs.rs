@@ -61,11 +61,6 @@ impl Inputs {
         self.paths.iter().any(|path| path == Path::new("-"))
     }
 
-    /// Whether environments of the roots may be left out.
-    pub(crate) fn is_partial(&self) -> bool {
-        self.environment.is_some() || self.workspace.is_some() || !self.variable_files.is_empty()
-    }
-
     pub(crate) fn read_from(
         &self,
         files: FileSystem,

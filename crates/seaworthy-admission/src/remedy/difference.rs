@@ -1,7 +1,5 @@
 //! The edits that turn one tree into another.
 
-use std::sync::Arc;
-
 use seaworthy_model::kubernetes::{Content, Tree};
 use seaworthy_model::remedy::{FieldEdit, Operation};
 use seaworthy_source::Span;
@@ -24,7 +22,7 @@ fn compare(before: &Tree, after: &Tree, path: &FieldPath, into: &mut Vec<FieldEd
     match (&before.content, &after.content) {
         (Content::Map(old), Content::Map(new)) => {
             let changed = new.iter().filter(|(key, own)| {
-                !old.iter().any(|(was, old)| was == key && is_untouched(old, own))
+                !old.iter().any(|(was, old)| was == key && old.is_same_as(own))
             });
             for (key, member) in changed {
                 match old.iter().find(|(own, _)| own == key) {
@@ -43,24 +41,10 @@ fn compare(before: &Tree, after: &Tree, path: &FieldPath, into: &mut Vec<FieldEd
         }
         (Content::List(old), Content::List(new)) if old.len() == new.len() => {
             let pairs = old.iter().zip(new.iter()).enumerate();
-            for (index, (was, item)) in pairs.filter(|(_, (was, item))| !is_untouched(was, item)) {
+            for (index, (was, item)) in pairs.filter(|(_, (was, item))| !was.is_same_as(item)) {
                 compare(was, item, &path.index(index), into);
             }
         }
         _ => into.push(edit(path, before.span, Operation::Replace(after.clone()))),
-    }
-}
-
-/// A change copies only the collections that lead to it.
-fn is_untouched(before: &Tree, after: &Tree) -> bool {
-    match (&before.content, &after.content) {
-        (Content::Null, Content::Null) | (Content::Unknown(_), Content::Unknown(_)) => true,
-        (Content::Bool(a), Content::Bool(b)) => a == b,
-        (Content::Integer(a), Content::Integer(b)) => a == b,
-        (Content::Float(a), Content::Float(b)) => a.to_bits() == b.to_bits(),
-        (Content::Text(a), Content::Text(b)) => a == b,
-        (Content::List(a), Content::List(b)) => Arc::ptr_eq(a, b),
-        (Content::Map(a), Content::Map(b)) => Arc::ptr_eq(a, b),
-        _ => false,
     }
 }

@@ -1,11 +1,12 @@
 //! Edits to one map of a YAML or JSON file, in the style that the map is written in.
 
+use seaworthy_model::kubernetes::notation::{Notation, yaml_text};
 use seaworthy_model::kubernetes::{Content, Tree};
 use seaworthy_source::document::{self, Member, Node, parse_json, parse_yaml};
 use seaworthy_source::{SourceFile, Span};
 
 use super::manifest::{Difference, Named};
-use crate::edit::{Edit, indentation, line_end, line_start, on_new_lines};
+use crate::edit::{Edit, comment_in, indentation, line_end, line_start, on_new_lines};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Style {
@@ -57,18 +58,21 @@ pub(super) fn edits(
     let own: Vec<_> =
         map.members().iter().filter(|own| own.key_span.range().start >= start).collect();
     let member = |key: &str| own.iter().copied().rfind(|own| own.key == key);
-    let whole = |member: &Member| Some(member.key_span.range().start..end_of_member(text, member)?);
+    let whole = |member: &Member| Some(member.key_span.range().start..end_of_member(file, member)?);
     let replace = |member: &Member, new: Named<'_>| {
         let range = whole(member)?;
-        let lines = spelled(style, new)?.replace('\n', &format!("\n{}", column(text, range.start)));
-        Some(Edit::replace(file, range, lines))
+        let lines = spelled(style, new).replace('\n', &format!("\n{}", column(text, range.start)));
+        // A comment after it stays on the line of the key.
+        let (first, rest) = lines.split_at(lines.find('\n').unwrap_or(lines.len()));
+        let below = (!rest.is_empty()).then(|| Edit::insert(file, line_end(text, range.end), rest));
+        Some(Edit::rewrite(file, range, first.into()).into_iter().chain(below))
     };
     let (mut edits, mut removed, mut added) = (Vec::new(), difference.removed.iter(), Vec::new());
     for new in difference.set.iter().copied() {
         // A new member takes the place of one that goes.
         match member(new.0).or_else(|| member(removed.next()?)) {
-            Some(old) => edits.push(replace(old, new)?),
-            None => added.push(spelled(style, new)?),
+            Some(old) => edits.extend(replace(old, new)?),
+            None => added.push(spelled(style, new)),
         }
     }
     for key in removed {
@@ -76,12 +80,13 @@ pub(super) fn edits(
         let range = whole(own[index])?;
         let is_alone_on_its_line =
             indentation(text, range.start).len() == column(text, range.start).len();
-        edits.push(match (own.get(index + 1), index.checked_sub(1)) {
-            (None, None) if style == Style::Block => Edit::replace(file, range, "{}"),
+        let erase = |range| Edit::rewrite(file, range, String::new());
+        edits.extend(match (own.get(index + 1), index.checked_sub(1)) {
+            (None, None) if style == Style::Block => Edit::rewrite(file, range, "{}".into()),
             _ if style == Style::Block && is_alone_on_its_line => Edit::delete(file, range),
-            (Some(next), _) => Edit::replace(file, range.start..next.key_span.range().start, ""),
-            (None, Some(previous)) => Edit::replace(file, whole(own[previous])?.end..range.end, ""),
-            (None, None) => Edit::replace(file, range, ""),
+            (Some(next), _) => erase(range.start..next.key_span.range().start),
+            (None, Some(previous)) => erase(whole(own[previous])?.end..range.end),
+            (None, None) => erase(range),
         });
     }
     if !added.is_empty() {
@@ -101,7 +106,7 @@ fn append(
     let Some(last) = last else {
         return (style != Style::Block).then(|| Edit::insert(file, start + 1, added.join(", ")));
     };
-    let (key, end) = (last.key_span.range().start, end_of_member(text, last)?);
+    let (key, end) = (last.key_span.range().start, end_of_member(file, last)?);
     let indent = column(text, key);
     Some(match style {
         Style::Block => {
@@ -121,7 +126,8 @@ fn column(text: &str, offset: usize) -> String {
     " ".repeat(text[line_start(text, offset)..offset].chars().count())
 }
 
-fn end_of_member(text: &str, member: &Member) -> Option<usize> {
+fn end_of_member(file: &SourceFile, member: &Member) -> Option<usize> {
+    let text = file.text();
     let after_key = member.key_span.range().end;
     let colon = after_key + text[after_key..].find(':')? + 1;
     let is_unwritten = matches!(member.value.content, document::Content::Null)
@@ -135,20 +141,20 @@ fn end_of_member(text: &str, member: &Member) -> Option<usize> {
         let length = alias.find(|own: char| own.is_whitespace() || ",}".contains(own));
         return Some(text.len() - alias.len() + length.unwrap_or(alias.len()));
     }
-    end_of(text, &member.value)
+    end_of(file, &member.value)
 }
 
 /// The span of a YAML collection is only its opening.
-fn end_of(text: &str, node: &Node) -> Option<usize> {
-    let range = node.span.range();
+fn end_of(file: &SourceFile, node: &Node) -> Option<usize> {
+    let (text, range) = (file.text(), node.span.range());
     let is_in_place = |offset: usize| offset >= range.start;
     let last = match &node.content {
         document::Content::Array(items) => match items.last() {
-            Some(item) => Some(end_of(text, item).filter(|end| is_in_place(*end))?),
+            Some(item) => Some(end_of(file, item).filter(|end| is_in_place(*end))?),
             None => None,
         },
         document::Content::Object(members) => match members.last() {
-            Some(member) => Some(end_of_member(text, member).filter(|end| is_in_place(*end))?),
+            Some(member) => Some(end_of_member(file, member).filter(|end| is_in_place(*end))?),
             None => None,
         },
         _ => return Some(text[..range.end].trim_end().len()),
@@ -156,61 +162,24 @@ fn end_of(text: &str, node: &Node) -> Option<usize> {
     if !text[range.start..].starts_with(['{', '[']) {
         return last;
     }
-    let from = last.unwrap_or(range.start);
-    Some(from + text[from..].find(['}', ']'])? + 1)
-}
-
-fn spelled(style: Style, (key, value): Named<'_>) -> Option<String> {
-    let key = string(style, key);
-    Some(match &value.content {
-        Content::Map(members) if style == Style::Block && !members.is_empty() => {
-            let lines = members.iter().map(|(key, value)| spelled(style, (key, value)));
-            format!("{key}:{}", on_new_lines("  ", &lines.collect::<Option<Vec<_>>>()?.join("\n")))
+    let mut from = last.unwrap_or(range.start);
+    for line in text[from..].split_inclusive('\n') {
+        if let Some(at) = line[..comment_in(file, line).unwrap_or(line.len())].find(['}', ']']) {
+            return Some(from + at + 1);
         }
-        _ => format!("{key}: {}", on_one_line(style, value)?),
-    })
-}
-
-fn on_one_line(style: Style, tree: &Tree) -> Option<String> {
-    let style = if style == Style::Block { Style::Flow } else { style };
-    let joined = |parts: Vec<Option<String>>| {
-        Some(parts.into_iter().collect::<Option<Vec<_>>>()?.join(", "))
-    };
-    Some(match &tree.content {
-        Content::Text(text) => string(style, text),
-        Content::List(items) => {
-            format!("[{}]", joined(items.iter().map(|item| on_one_line(style, item)).collect())?)
-        }
-        Content::Map(members) => {
-            format!(
-                "{{{}}}",
-                joined(members.iter().map(|(key, value)| spelled(style, (key, value))).collect())?
-            )
-        }
-        _ => scalar(tree)?,
-    })
-}
-
-/// Kubernetes reads YAML 1.1, in which more words than `true` and `false` are no strings.
-fn string(style: Style, text: &str) -> String {
-    const OTHER_TYPES: [&str; 9] = ["y", "n", "yes", "no", "on", "off", "true", "false", "null"];
-    let is_plain = text.starts_with(|first: char| first.is_ascii_alphabetic())
-        && text.chars().all(|own| own.is_ascii_alphanumeric() || "-_./".contains(own))
-        && !OTHER_TYPES.contains(&text.to_ascii_lowercase().as_str());
-    if is_plain && style != Style::Json {
-        text.into()
-    } else {
-        serde_json::Value::from(text).to_string()
+        from += line.len();
     }
+    None
 }
 
-/// What every format spells alike.
-pub(super) fn scalar(tree: &Tree) -> Option<String> {
-    match &tree.content {
-        Content::Null => Some("null".into()),
-        Content::Bool(flag) => Some(flag.to_string()),
-        Content::Integer(number) => Some(number.to_string()),
-        Content::Float(number) => Some(number.to_string()),
-        _ => None,
+fn spelled(style: Style, (key, value): Named<'_>) -> String {
+    match &value.content {
+        Content::Map(members) if style == Style::Block && !members.is_empty() => {
+            let lines: Vec<_> =
+                members.iter().map(|(key, own)| spelled(style, (key, own))).collect();
+            format!("{}:{}", yaml_text(key), on_new_lines("  ", &lines.join("\n")))
+        }
+        _ if style == Style::Json => Notation::JSON.member(key, value),
+        _ => Notation::YAML.member(key, value),
     }
 }

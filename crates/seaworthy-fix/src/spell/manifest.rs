@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use seaworthy_model::kubernetes::{Content, Tree};
+use seaworthy_terraform::spelling::{self, snake_case};
 
-use super::{Speller, document, is_terraform};
-use crate::edit::Edit;
-use crate::outline::{Holder, Outline, block, lined_up, quoted};
+use super::terraform::{HCL, typed_block};
+use super::{Speller, document};
+use crate::edit::{Edit, is_terraform};
+use crate::outline::{Holder, Member, Outline};
 
 pub(super) type Named<'t> = (&'t str, &'t Tree);
 
@@ -27,7 +29,7 @@ impl Speller<'_> {
                 let items = old.iter().zip(new.iter()).map(|(old, new)| self.rewrite(old, new));
                 Some(items.collect::<Option<Vec<_>>>()?.concat())
             }
-            _ => is_the_same(before, after).then(Vec::new),
+            _ => before.is_same_as(after).then(Vec::new),
         }
     }
 
@@ -39,17 +41,18 @@ impl Speller<'_> {
             .extend(old_keys.filter(|key| before.get(key).is_some() && after.get(key).is_none()));
         for (key, new) in after.members().ok()?.iter().filter(|(key, _)| after.get(key).is_some()) {
             match before.get(key) {
-                Some(old) if is_the_same(old, new) => {}
+                Some(old) if old.is_same_as(new) => {}
                 Some(old) if holds_maps(old) && holds_maps(new) => {
                     edits.extend(self.rewrite(old, new)?);
                 }
+                _ if new.sensitive || new.gap().is_some() => return None,
                 _ => difference.set.push((key, new)),
             }
         }
         if !(difference.removed.is_empty() && difference.set.is_empty()) {
-            let (file, offset) = (self.editable(before.span)?, before.span.range().start);
+            let file = self.editable(before.span)?;
             edits.extend(if is_terraform(&file) {
-                in_terraform(&*self.outline(before.span)?, offset, before, &difference)?
+                self.in_terraform(before, &difference)?
             } else {
                 let documents =
                     self.parsed(&self.documents, before.span, |file| document::parse(&file))?;
@@ -58,6 +61,59 @@ impl Speller<'_> {
         }
         Some(edits)
     }
+
+    /// The map is an object of `kubernetes_manifest`, or a block of one of the typed resources.
+    fn in_terraform(&self, map: &Tree, difference: &Difference<'_>) -> Option<Vec<Edit>> {
+        let (outline, offset) = (self.outline(map.span)?, map.span.range().start);
+        let holder = outline.innermost(offset).filter(|own| own.range.start == offset)?;
+        // A map that the provider supplies by itself has the place of what holds it.
+        let member = |key: &str| holder.member(&name_in(holder, key));
+        let is_its_own = map.members().ok()?.iter().any(|(key, _)| member(key).is_some());
+        if !holder.members.is_empty() && !is_its_own {
+            return None;
+        }
+        let removed = difference.removed.iter().map(|key| member(key));
+        let (mut edits, mut removed) = (Vec::new(), removed.collect::<Option<Vec<_>>>()?);
+        for (key, new) in difference.set.iter().copied() {
+            let is_a_block = !holder.header.is_empty() && matches!(new.content, Content::Map(_));
+            let name = spelling::key(&name_in(holder, key));
+            let argument = format!("{name} = {}", HCL.spell(new));
+            if let Some(old) = member(key) {
+                edits.extend(self.new_value(&outline, old, map.get(key), new)?);
+            } else if is_a_block {
+                edits.push(outline.add_paragraph(holder, &typed_block(&name, new))?);
+            } else if let Some(old) = removed.pop_if(|old| old.value.is_some()) {
+                // A new member takes the place of one that goes.
+                let rewritten = Edit::rewrite(&outline.file, old.whole.clone(), argument);
+                edits.extend(rewritten.into_iter().map(Edit::among_arguments));
+            } else {
+                edits.push(outline.add_arguments(holder, &argument)?);
+            }
+        }
+        edits.extend(removed.into_iter().flat_map(|old| outline.remove(old)));
+        Some(edits)
+    }
+
+    /// One that comes from a variable or a local value is changed there.
+    fn new_value(
+        &self,
+        outline: &Outline,
+        member: &Member,
+        old: Option<&Tree>,
+        new: &Tree,
+    ) -> Option<Vec<Edit>> {
+        let written = member.value.clone()?;
+        if outline.references_in(&written).next().is_none() {
+            return Some(Edit::rewrite(&outline.file, written, HCL.spell(new)));
+        }
+        let old =
+            old.filter(|own| matches!(own.content, Content::Bool(_) | Content::Integer(_)))?;
+        Some(vec![self.replace_word(old.span, &HCL.spell(old), &HCL.spell(new))?])
+    }
+}
+
+fn name_in(holder: &Holder, key: &str) -> String {
+    if holder.header.is_empty() { key.to_owned() } else { snake_case(key) }
 }
 
 fn holds_maps(tree: &Tree) -> bool {
@@ -65,100 +121,4 @@ fn holds_maps(tree: &Tree) -> bool {
         Content::List(items) => !items.is_empty() && items.iter().all(holds_maps),
         content => matches!(content, Content::Map(members) if !members.is_empty()),
     }
-}
-
-fn is_the_same(first: &Tree, second: &Tree) -> bool {
-    match (&first.content, &second.content) {
-        (Content::Null, Content::Null) | (Content::Unknown(_), Content::Unknown(_)) => true,
-        (Content::Bool(a), Content::Bool(b)) => a == b,
-        (Content::Integer(a), Content::Integer(b)) => a == b,
-        (Content::Float(a), Content::Float(b)) => a.to_bits() == b.to_bits(),
-        (Content::Text(a), Content::Text(b)) => a == b,
-        (Content::List(a), Content::List(b)) => {
-            a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| is_the_same(a, b))
-        }
-        (Content::Map(a), Content::Map(b)) => {
-            let mut pairs = a.iter().zip(b.iter());
-            a.len() == b.len() && pairs.all(|(a, b)| a.0 == b.0 && is_the_same(&a.1, &b.1))
-        }
-        _ => false,
-    }
-}
-
-/// The map is an object of `kubernetes_manifest`, or a block of one of the typed resources.
-fn in_terraform(
-    outline: &Outline,
-    offset: usize,
-    map: &Tree,
-    difference: &Difference<'_>,
-) -> Option<Vec<Edit>> {
-    let holder = outline.innermost(offset).filter(|own| own.range.start == offset)?;
-    let name_of =
-        |key: &str| if holder.header.is_empty() { key.to_owned() } else { snake_case(key) };
-    // A map that the provider supplies by itself has the place of what holds it.
-    let is_its_own = |(key, _): &(Arc<str>, Tree)| holder.member(&name_of(key)).is_some();
-    if !holder.members.is_empty() && !map.members().ok()?.iter().any(is_its_own) {
-        return None;
-    }
-    let removed =
-        difference.removed.iter().map(|key| Some(outline.remove(holder.member(&name_of(key))?)));
-    let set =
-        difference.set.iter().map(|(key, value)| set_member(outline, holder, &name_of(key), value));
-    removed.chain(set).collect()
-}
-
-fn set_member(outline: &Outline, holder: &Holder, name: &str, value: &Tree) -> Option<Edit> {
-    let is_a_block = !holder.header.is_empty() && matches!(value.content, Content::Map(_));
-    match holder.member(name) {
-        Some(member) => {
-            let old = member.value.clone()?;
-            let is_written_out =
-                !outline.text(&old).contains(['.', '(']) || outline.text(&old).starts_with('"');
-            is_written_out.then_some(Edit::replace(&outline.file, old, expression(value)?))
-        }
-        None if is_a_block => outline.add_paragraph(holder, &nested_block(name, value)?),
-        None => outline.add_arguments(holder, &format!("{name} = {}", expression(value)?)),
-    }
-}
-
-fn nested_block(name: &str, map: &Tree) -> Option<String> {
-    let (mut arguments, mut nested) = (Vec::new(), Vec::new());
-    for (key, value) in map.members().ok()? {
-        match value.content {
-            Content::Map(_) => nested.push(nested_block(&snake_case(key), value)?),
-            _ => arguments.push((snake_case(key), expression(value)?)),
-        }
-    }
-    let arguments: Vec<_> =
-        arguments.iter().map(|(name, value)| (&**name, value.clone())).collect();
-    Some(block(name, &arguments, &nested))
-}
-
-fn expression(tree: &Tree) -> Option<String> {
-    Some(match &tree.content {
-        Content::Text(text) => quoted(text),
-        Content::List(items) => {
-            format!("[{}]", items.iter().map(expression).collect::<Option<Vec<_>>>()?.join(", "))
-        }
-        Content::Map(members) => {
-            let members = members.iter().map(|(key, value)| {
-                let key = if key.chars().all(char::is_alphanumeric) {
-                    key.to_string()
-                } else {
-                    quoted(key)
-                };
-                Some(lined_up(&[(&key, expression(value)?)]))
-            });
-            format!("{{ {} }}", members.collect::<Option<Vec<_>>>()?.join(", "))
-        }
-        _ => document::scalar(tree)?,
-    })
-}
-
-fn snake_case(key: &str) -> String {
-    key.chars().fold(String::new(), |mut name, character| {
-        name.extend(character.is_ascii_uppercase().then_some('_'));
-        name.push(character.to_ascii_lowercase());
-        name
-    })
 }

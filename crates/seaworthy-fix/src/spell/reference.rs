@@ -5,6 +5,9 @@ use std::rc::Rc;
 use seaworthy_model::Subject;
 
 use super::Speller;
+use super::module::Module;
+use super::terraform::block;
+use crate::edit::Edit;
 use crate::outline::{Holder, Outline};
 
 /// The outputs through which the community modules give an attribute of their resources.
@@ -26,8 +29,11 @@ const OUTPUTS: [(&str, &str); 5] = [
 pub(super) struct Home<'a> {
     pub(super) outline: Rc<Outline>,
     subject: &'a Subject,
-    /// The address of its module, with a dot at the end; empty for the root.
-    module: &'a str,
+    module: Module,
+    /// The address of the module, with a dot at the end; empty for the root.
+    prefix: &'a str,
+    /// That of the block within the module.
+    address: String,
 }
 
 impl Speller<'_> {
@@ -44,7 +50,8 @@ impl Speller<'_> {
             (*at == 0 || address[..*at].ends_with('.'))
                 && (rest.is_empty() || rest.starts_with(['.', '[']))
         })?;
-        Some(Home { outline, subject, module: &address[..start] })
+        let module = self.module_of(&outline);
+        Some(Home { outline, subject, module, prefix: &address[..start], address: local })
     }
 }
 
@@ -55,7 +62,7 @@ impl Home<'_> {
 
     pub(super) fn refer_to(&self, other: &Subject, attribute: &str) -> Option<String> {
         let is_here = other.deployment == self.subject.deployment && other.uncertainty.is_none();
-        let local = other.address.strip_prefix(self.module).filter(|_| is_here)?;
+        let local = other.address.strip_prefix(self.prefix).filter(|_| is_here)?;
         let reference = format!("{local}.{attribute}");
         if !local.starts_with("module.") {
             return Some(reference);
@@ -68,16 +75,28 @@ impl Home<'_> {
         })
     }
 
-    /// The header of a new resource, with a name that the file does not have.
-    pub(super) fn new_resource(&self, kind: &str, words: &[&str]) -> Option<String> {
+    /// Whether what a reference names is created after this block, which then cannot use it.
+    pub(super) fn comes_before(&self, reference: &str) -> bool {
+        let names: Vec<_> = reference.split(['.', '[']).take(2).collect();
+        self.module.leads(&names.join("."), &self.address)
+    }
+
+    /// After this block, and with a name that the module does not have.
+    pub(super) fn add_resource(
+        &self,
+        kind: &str,
+        words: &[&str],
+        arguments: &[(&str, String)],
+    ) -> Option<Edit> {
         let words =
             words.iter().flat_map(|own| own.split(|own: char| !own.is_ascii_alphanumeric()));
         let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
         let stem = words.join("_").to_ascii_lowercase();
         let mut names =
             [stem.clone()].into_iter().chain((2..).map(|number| format!("{stem}_{number}")));
-        let name = names.find(|name| !self.outline.declares(&["resource", kind, name]))?;
-        Some(format!("resource \"{kind}\" \"{name}\""))
+        let name = names.find(|name| self.module.block(&format!("{kind}.{name}")).is_none())?;
+        let header = format!("resource \"{kind}\" \"{name}\"");
+        Some(self.outline.add_after(self.block()?, &block(&header, arguments, &[])))
     }
 }
 

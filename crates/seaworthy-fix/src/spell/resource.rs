@@ -1,15 +1,14 @@
-//! What Terraform lacks altogether: a grant, a rule of a security group, or an order.
+//! What Terraform lacks altogether: a grant, an order, or values for a chart.
 
-use seaworthy_model::Subject;
-use seaworthy_model::intent::{Holder, Opening};
-use seaworthy_model::traffic::Direction;
+use seaworthy_model::intent::Holder;
+use seaworthy_model::kubernetes::Tree;
+use seaworthy_model::{DeploymentId, Origin, Subject};
+use seaworthy_terraform::spelling::quoted;
 
 use super::Speller;
-use super::reference::{Home, own_name};
+use super::reference::own_name;
+use super::terraform::HCL;
 use crate::edit::Edit;
-use crate::outline::{block, quoted};
-
-const ANYWHERE: &str = "\"0.0.0.0/0\"";
 
 impl Speller<'_> {
     pub(super) fn grant(
@@ -31,18 +30,16 @@ impl Speller<'_> {
             Holder::Own(own) => ("cluster", home.refer_to(own, "principal_id")),
         };
         // A root on azapi may not have the other provider at all.
-        let declaration =
-            home.block().filter(|own| own.resource_type() != Some("azapi_resource"))?;
-        let header = home.new_resource("azurerm_role_assignment", &[who, "on", own_name(scope)])?;
+        home.block().filter(|own| own.resource_type() != Some("azapi_resource"))?;
         let arguments = [
             ("scope", home.refer_to(scope, "id")?),
             ("role_definition_name", quoted(role)),
             ("principal_id", principal?),
         ];
-        Some(home.outline.add_after(declaration, &block(&header, &arguments, &[])))
+        home.add_resource("azurerm_role_assignment", &[who, "on", own_name(scope)], &arguments)
     }
 
-    pub(super) fn attach(&self, role: &Subject, policy: &str) -> Option<Edit> {
+    pub(super) fn attach(&self, role: &Subject, policy: &str) -> Option<Vec<Edit>> {
         let home = self.home(role)?;
         let (outline, declaration) = (&home.outline, home.block()?);
         let mut partitions = ["aws-cn", "aws-us-gov"].into_iter();
@@ -50,64 +47,43 @@ impl Speller<'_> {
         let arn = quoted(&format!("arn:{}:iam::aws:policy/{policy}", partition.unwrap_or("aws")));
         // That argument takes away every attachment that it does not list.
         if declaration.member("managed_policy_arns").is_some() {
-            return outline.add_item(declaration, "managed_policy_arns", &arn);
+            let is_one_role = declaration.member("for_each").is_none();
+            return is_one_role
+                .then(|| outline.add_item(declaration, "managed_policy_arns", &arn))?;
         }
         let short = policy.trim_start_matches("Amazon").trim_end_matches("Policy");
-        let header = home
-            .new_resource("aws_iam_role_policy_attachment", &["attach", own_name(role), short])?;
+        let words = ["attach", own_name(role), short];
         let arguments = [("role", home.refer_to(role, "name")?), ("policy_arn", arn)];
-        Some(outline.add_after(declaration, &block(&header, &arguments, &[])))
+        Some(vec![home.add_resource("aws_iam_role_policy_attachment", &words, &arguments)?])
     }
 
-    pub(super) fn open(&self, opening: &Opening) -> Option<Edit> {
-        let Opening { group, direction, protocol, port, peer } = opening;
-        let home = self.home(group)?;
-        let (outline, declaration) = (&home.outline, home.block()?);
-        let way = if *direction == Direction::In { "ingress" } else { "egress" };
-        let other = match peer {
-            Some(peer) => Some(group_id(&home, peer)?),
-            None => None,
-        };
-        let (protocol, port) = (protocol.to_string().to_ascii_lowercase(), port.to_string());
-        let ports = [("from_port", port.clone()), ("to_port", port.clone())];
-        let own = group_id(&home, group)?;
-        // Rules inside a group take away every rule that is a resource of its own.
-        if declaration.resource_type().is_some() && outline.has_blocks(declaration, way) {
-            let peer = match other {
-                Some(other) if other == own => ("self", "true".into()),
-                Some(other) => ("security_groups", format!("[{other}]")),
-                None => ("cidr_blocks", format!("[{ANYWHERE}]")),
-            };
-            let arguments = [&[("protocol", quoted(&protocol))][..], &ports, &[peer]].concat();
-            let is_a_list = outline.value(declaration, way).is_some();
-            return (!is_a_list)
-                .then(|| outline.add_paragraph(declaration, &block(way, &arguments, &[])))?;
+    pub(super) fn wait(
+        &self,
+        deployment: DeploymentId,
+        calls: &[String],
+        waiter: &str,
+        dependency: &str,
+    ) -> Option<Vec<Edit>> {
+        let root = self.root(deployment);
+        let module = calls.iter().try_fold(root, |outer, name| self.called(&outer, name))?;
+        // Terraform refuses `depends_on` for a module that configures its own provider.
+        let called = waiter.strip_prefix("module.").and_then(|name| self.called(&module, name));
+        let has_a_provider =
+            called.is_some_and(|inner| inner.blocks().any(|(_, own)| own.is("provider")));
+        if has_a_provider || module.leads(dependency, waiter) {
+            return None;
         }
-        let kind = format!("aws_vpc_security_group_{way}_rule");
-        let header = home.new_resource(&kind, &["allow", own_name(group), &protocol, &port])?;
-        let peer =
-            other.map_or(("cidr_ipv4", ANYWHERE.into()), |id| ("referenced_security_group_id", id));
-        let ends = [("security_group_id", own), peer, ("ip_protocol", quoted(&protocol))];
-        Some(outline.add_after(declaration, &block(&header, &[&ends[..], &ports].concat(), &[])))
+        let (outline, declaration) = module.block(waiter)?;
+        outline.add_item(declaration, "depends_on", dependency)
     }
 
-    pub(super) fn wait(&self, waiter: &Subject, dependency: &str) -> Option<Edit> {
-        let home = self.home(waiter)?;
-        let (outline, declaration) = (&home.outline, home.block()?);
-        if declaration.member("depends_on").is_some() {
-            return outline.add_item(declaration, "depends_on", dependency);
-        }
-        outline.add_paragraph(declaration, &format!("depends_on = [{dependency}]"))
-    }
-}
-
-/// The primary group is known by its cluster.
-fn group_id(home: &Home<'_>, group: &Subject) -> Option<String> {
-    match group.address.strip_prefix(seaworthy_model::traffic::PRIMARY_GROUP_OF) {
-        Some(address) => {
-            let cluster = Subject { address: address.into(), ..group.clone() };
-            home.refer_to(&cluster, "vpc_config[0].cluster_security_group_id")
-        }
-        None => home.refer_to(group, "id"),
+    /// Of a release's values, the last win.
+    pub(super) fn lay_over(&self, release: &Origin, values: &Tree) -> Option<Vec<Edit>> {
+        let outline = self.outline(release.written)?;
+        let release = outline.outermost(release.written.range().start)?;
+        let is_one_release =
+            release.resource_type() == Some("helm_release") && release.member("for_each").is_none();
+        let item = format!("yamlencode({})", HCL.spell(values));
+        is_one_release.then(|| outline.add_item(release, "values", &item))?
     }
 }

@@ -5,8 +5,10 @@ use seaworthy_model::intent::Key;
 use seaworthy_source::Span;
 
 use super::Speller;
+use super::terraform::block;
 use crate::edit::Edit;
-use crate::outline::{Holder, Outline, block, quoted};
+use crate::outline::{Holder, Outline};
+use seaworthy_terraform::spelling::quoted;
 
 const AKS: &str = "azurerm_kubernetes_cluster";
 const EKS: &str = "aws_eks_cluster";
@@ -62,7 +64,7 @@ impl Speller<'_> {
     }
 
     /// Only a value that is written out is replaced, and never the expression that computes one.
-    fn replace_word(&self, span: Span, old: &str, new: &str) -> Option<Edit> {
+    pub(super) fn replace_word(&self, span: Span, old: &str, new: &str) -> Option<Edit> {
         let (file, range) = (self.editable(span)?, span.range());
         let written = file.text().get(range.clone())?;
         let is_part = |character: char| character.is_alphanumeric() || "./_".contains(character);

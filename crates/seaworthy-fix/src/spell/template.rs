@@ -3,8 +3,10 @@
 use seaworthy_model::Origin;
 
 use super::Speller;
+use super::terraform::block;
 use crate::edit::Edit;
-use crate::outline::{Outline, block, quoted};
+use crate::outline::{Holder, Outline};
+use seaworthy_terraform::spelling::quoted;
 
 impl Speller<'_> {
     pub(super) fn remove(&self, owner: &Origin, name: &str) -> Option<Vec<Edit>> {
@@ -15,7 +17,7 @@ impl Speller<'_> {
             Some((nested, name)) => (outline.child(resource, nested)?, name),
             None => (resource, name),
         };
-        Some(vec![outline.remove(holder.member(name)?)])
+        Some(outline.remove(holder.member(name)?))
     }
 
     /// A template that has disks of its own keeps them as they are.
@@ -27,7 +29,7 @@ impl Speller<'_> {
     ) -> Option<Vec<Edit>> {
         let (from, to) = (self.outline(group.written)?, self.outline(template.written)?);
         let size = from.value(from.outermost(group.written.range().start)?, "disk_size")?;
-        let target = to.outermost(template.written.range().start)?;
+        let target = declaration(&to, template)?;
         let mut edits = self.remove(group, "disk_size")?;
         if !to.has_blocks(target, "block_device_mappings") {
             let ebs = block("ebs", &[("volume_size", movable(size, &from, &to)?)], &[]);
@@ -41,7 +43,7 @@ impl Speller<'_> {
     pub(super) fn move_key_pair(&self, group: &Origin, template: &Origin) -> Option<Vec<Edit>> {
         let (from, to) = (self.outline(group.written)?, self.outline(template.written)?);
         let access = from.child(from.outermost(group.written.range().start)?, "remote_access")?;
-        let target = to.outermost(template.written.range().start)?;
+        let target = declaration(&to, template)?;
         // The groups that may connect have no place in a template, and must not be lost.
         if access.members.len() > 1 || target.member("key_name").is_some() {
             return None;
@@ -51,6 +53,12 @@ impl Speller<'_> {
         edits.push(to.add_arguments(target, &format!("key_name = {key}"))?);
         Some(edits)
     }
+}
+
+/// Nothing for a template that is looked up, or made by a downloaded module.
+fn declaration<'o>(outline: &'o Outline, template: &Origin) -> Option<&'o Holder> {
+    let block = outline.outermost(template.written.range().start)?;
+    (block.resource_type() == Some("aws_launch_template")).then_some(block)
 }
 
 /// An expression that means the same in another resource.

@@ -9,6 +9,7 @@ use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior};
 use seaworthy_source::Span;
+use seaworthy_terraform::spelling::aligned;
 use serde_json::Value;
 pub(crate) use variables::Variables;
 
@@ -39,9 +40,9 @@ impl File {
     /// Nothing when the template comes out empty, as that of an unused feature does.
     pub(crate) fn rendered(path: &str, template: &str, context: &Value) -> Option<Self> {
         let text = render(template, context).expect("the templates are tested with every feature");
-        let text = text.trim();
+        let text = format!("{}\n", text.trim());
         let is_terraform = std::path::Path::new(path).extension().is_some_and(|own| own == "tf");
-        let text = if is_terraform { hcl::aligned(text) } else { format!("{text}\n") };
+        let text = if is_terraform { aligned(&text) } else { text };
         (!text.trim().is_empty()).then(|| Self::new(path, text))
     }
 

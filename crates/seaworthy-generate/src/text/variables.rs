@@ -1,6 +1,7 @@
 //! A variable file, each line of which knows the line of the spec that it comes from.
 
 use seaworthy_source::Span;
+use seaworthy_terraform::spelling::aligned;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -50,7 +51,7 @@ impl Variables {
     pub(crate) fn into_file(self, path: String) -> File {
         let header = [(HEADER.to_owned(), None), (String::new(), None)];
         let (lines, origins): (Vec<_>, _) = header.into_iter().chain(self.trimmed()).unzip();
-        File { path, text: hcl::aligned(&lines.join("\n")), origins }
+        File { path, text: aligned(&(lines.join("\n") + "\n")), origins }
     }
 
     fn trimmed(mut self) -> impl Iterator<Item = (String, Option<Span>)> {

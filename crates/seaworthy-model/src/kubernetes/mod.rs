@@ -1,6 +1,7 @@
 //! The Kubernetes objects that are meant for a cluster, as far as rules look into them.
 
 pub mod apis;
+pub mod notation;
 mod object;
 pub mod scheduling;
 mod selector;

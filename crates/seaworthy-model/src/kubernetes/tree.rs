@@ -97,6 +97,28 @@ impl Tree {
         }
     }
 
+    /// Whether a change has left its content as it was. Unknowns count as alike.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        match (&self.content, &other.content) {
+            (Content::Null, Content::Null) | (Content::Unknown(_), Content::Unknown(_)) => true,
+            (Content::Bool(a), Content::Bool(b)) => a == b,
+            (Content::Integer(a), Content::Integer(b)) => a == b,
+            (Content::Float(a), Content::Float(b)) => a.to_bits() == b.to_bits(),
+            (Content::Text(a), Content::Text(b)) => a == b,
+            (Content::List(a), Content::List(b)) => {
+                let mut pairs = a.iter().zip(b.iter());
+                Arc::ptr_eq(a, b) || (a.len() == b.len() && pairs.all(|(a, b)| a.is_same_as(b)))
+            }
+            (Content::Map(a), Content::Map(b)) => {
+                let mut pairs = a.iter().zip(b.iter());
+                Arc::ptr_eq(a, b)
+                    || (a.len() == b.len()
+                        && pairs.all(|(a, b)| a.0 == b.0 && a.1.is_same_as(&b.1)))
+            }
+            _ => false,
+        }
+    }
+
     fn known(&self) -> Result<&Content, Gap> {
         match &self.content {
             Content::Unknown(gap) => Err(Gap::clone(gap)),

@@ -1,4 +1,4 @@
-use crate::intent::Opening;
+use crate::intent::Change;
 use crate::{Gap, Origin};
 
 /// The way of a flow, as far as it gets.
@@ -25,8 +25,8 @@ pub struct Obstacle {
     pub label: String,
     pub related: Vec<(Origin, String)>,
     pub remedy: Remedy,
-    /// The rule that would let the flow through a security group.
-    pub opening: Option<Opening>,
+    /// The rule that would let the flow through a filter.
+    pub opening: Option<Change>,
 }
 
 #[derive(Clone, Debug)]

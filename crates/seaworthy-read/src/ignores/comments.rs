@@ -1,6 +1,7 @@
 //! `# seaworthy: ignore[RULE] reason`, and the lines that it is about.
 
 use seaworthy_source::{Problem, SourceFile, Span};
+use seaworthy_terraform::spelling::{heredoc_end, outside_quotes};
 
 const MARKER: &str = "seaworthy:";
 
@@ -19,6 +20,9 @@ fn at(file: &SourceFile, offset: usize) -> Option<Result<Comment, Problem>> {
     let line = file.line(number);
     let before = file.text()[line.start..offset].trim_end();
     let code = ["#", "//", "/*"].iter().find_map(|opener| before.strip_suffix(opener))?;
+    if outside_quotes(before).last().is_none_or(|(at, _)| at + 1 < before.len()) {
+        return None;
+    }
     let list = file.text()[offset + MARKER.len()..line.end].trim_start().strip_prefix("ignore")?;
     let span = file.span(offset..line.end);
     let names = list.trim_start().strip_prefix('[').and_then(|list| list.split_once(']'));
@@ -29,7 +33,10 @@ fn at(file: &SourceFile, offset: usize) -> Option<Result<Comment, Problem>> {
         return Some(Err(Problem::at(span, form)));
     }
     let stands_alone = code.trim_matches([' ', '\t', '#', '/']).is_empty();
-    let first = if stands_alone { code_lines(file, number + 1).next() } else { None };
+    let mut following = code_lines(file, number + 1).filter(|_| stands_alone);
+    // At the top of a file, it may stand before the line that opens the first document.
+    let is_at_the_top = !file.text()[..line.start].lines().any(is_code);
+    let first = following.find(|(_, text)| !(is_at_the_top && text.starts_with("---")));
     let first = first.map_or(number, |(number, _)| number);
     let last = if stands_alone && opens_a_document(file, first) {
         let lines = code_lines(file, first).take_while(|(_, text)| !text.starts_with("---"));
@@ -79,12 +86,6 @@ fn end_of_block(file: &SourceFile, first: usize) -> usize {
     inside.last().map_or(first, |(number, _)| number)
 }
 
-fn heredoc_end(line: &str) -> Option<&str> {
-    let word = line.rsplit_once("<<")?.1.trim_start_matches('-').trim_end();
-    let is_word = word.chars().all(|own| own.is_alphanumeric() || own == '_');
-    (is_word && !word.is_empty()).then_some(word)
-}
-
 #[cfg(test)]
 mod tests {
     use seaworthy_source::Sources;
@@ -117,5 +118,12 @@ mod tests {
     #[test]
     fn a_comment_that_opens_a_document_is_about_all_of_it() {
         assert_eq!(covered("a: 1\n---\n# @\nb: 1\nc: 2\n---\nd: 1"), "b: 1\nc: 2");
+        assert_eq!(covered("# @\n---\nb: 1\nc: 2\n---\nd: 1"), "b: 1\nc: 2");
+    }
+
+    #[test]
+    fn words_in_a_string_are_no_comment() {
+        let file = Sources::new("").add_text("", "a = \"write # seaworthy: ignore[a]\"");
+        assert_eq!(find(&file).count(), 0);
     }
 }

@@ -78,12 +78,9 @@ pub(crate) fn read(
     config: &Config,
     problems: &mut Vec<Problem>,
 ) -> Vec<Ignore> {
-    let is_narrowed = request.environment.is_some()
-        || request.workspace.is_some()
-        || !request.variable_files.is_empty()
-        || !request.variables.is_empty();
     let is_covered = |path: &Path| {
-        !is_narrowed && request.paths.iter().any(|named| path.starts_with(sources.absolute(named)))
+        !request.is_narrowed()
+            && request.paths.iter().any(|named| path.starts_with(sources.absolute(named)))
     };
     let mut outcomes: Vec<_> = (config.settings.ignore.iter())
         .filter_map(|table| of_table(config, table, is_covered(&config.folder)))

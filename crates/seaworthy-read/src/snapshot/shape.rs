@@ -4,6 +4,7 @@ use std::hash::Hash;
 
 use seaworthy_model::{Gap, Listing};
 use seaworthy_source::document::{Content, Node};
+use seaworthy_terraform::spelling::snake_case;
 use seaworthy_terraform::{Cause, Kind, Map, Unknown, Value};
 
 use crate::field::Field;
@@ -117,15 +118,4 @@ fn snake_cased(value: &Value) -> Value {
         Kind::Map(map) => members(map),
         _ => return value.clone(),
     })
-}
-
-fn snake_case(key: &str) -> String {
-    let mut spelled = String::new();
-    for letter in key.chars() {
-        if letter.is_ascii_uppercase() && !spelled.is_empty() {
-            spelled.push('_');
-        }
-        spelled.push(letter.to_ascii_lowercase());
-    }
-    spelled
 }

@@ -104,7 +104,7 @@ pub(crate) fn verdict(report: &Report) -> String {
     }
     let verdicts = &report.verdicts;
     let checks = verdicts.findings.len() + verdicts.undecided.len() + verdicts.held.len();
-    if checks + report.ignored == 0 { "Nothing to check.".into() } else { counts(report) }
+    if checks + report.ignored.len() == 0 { "Nothing to check.".into() } else { counts(report) }
 }
 
 fn counts(report: &Report) -> String {
@@ -121,7 +121,7 @@ fn counts(report: &Report) -> String {
         Some(if findings.is_empty() { "No findings".into() } else { listed(&findings) }),
         Some(format!("{} {}", counted(held, "check"), if held == 1 { "holds" } else { "hold" })),
         Some(format!("{} undecided", undecided::checks(&verdicts.undecided))),
-        (report.ignored > 0).then(|| format!("{} ignored", report.ignored)),
+        (!report.ignored.is_empty()).then(|| format!("{} ignored", report.ignored.len())),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join("; ") + "."
 }

@@ -218,14 +218,18 @@ fn dissent(dissent: &Dissent) -> String {
 
 /// `--fix` changes an object, and never loosens a policy.
 fn intent(remedy: &Remedy) -> Option<Intent> {
-    let (Reach::Object, [Change::Fields { object, after, .. }]) =
-        (remedy.reach, &remedy.changes[..])
-    else {
-        return None;
+    let (risk, change) = match (remedy.reach, &remedy.changes[..]) {
+        (Reach::Object, [Change::Fields { object, after, .. }]) => (
+            object.pod_template().map_or(Risk::ChangesObject, |_| Risk::ChangesPods),
+            intent::Change::rewrite(object, after.clone())?,
+        ),
+        (Reach::Object, [Change::Values { release, values }]) => (
+            Risk::ChangesPods,
+            intent::Change::Values { release: release.origin.clone(), values: values.clone() },
+        ),
+        _ => return None,
     };
-    let risk =
-        if object.pod_template().is_some() { Risk::ChangesPods } else { Risk::ChangesObject };
-    Some(Intent::risky(risk, &remedy.summary, intent::Change::rewrite(object, after.clone())?))
+    Some(Intent::risky(risk, &remedy.summary, change))
 }
 
 fn change_by_hand(violations: &[&Violation]) -> String {

@@ -1,6 +1,6 @@
 use rustc_hash::FxHashSet;
 use seaworthy_model::access::{Attached, Attachment};
-use seaworthy_model::intent::{Change, Intent};
+use seaworthy_model::intent::{Change, Intent, Risk};
 use seaworthy_model::{Gap, Need, Severity, Subject};
 
 use super::azure::{Aks, Demand};
@@ -131,26 +131,44 @@ impl Order<'_> {
         }
         let cluster = &self.aks.cluster.subject;
         let message = format!("cluster {} may be created before {event}", cluster.name);
-        let dependency = dependency(other, cluster);
+        let Parting { calls, waiter, dependency } = Parting::of(cluster, other);
         let fault = Fault::new(Severity::Warning, message, &cluster.origin, "this does not wait")
             .citing(&other.origin, "for this")
             .note(format!("no reference leads from {} to {}", cluster.address, other.address))
             .symptom(format!("whenever it wins the race, creation {symptom}"))
-            .help(format!("add {dependency} to the depends_on of the cluster or of its module"))
-            .fixed_by(Intent::safe(
-                format!("wait for {dependency}"),
-                Change::Wait { waiter: cluster.clone(), dependency },
-            ));
-        unless_uncertain(Ok(Some(fault)), other.uncertainty.as_ref())
+            .help(format!("add {dependency} to the depends_on of the cluster or of its module"));
+        let intent = cluster.deployment.map(|deployment| Intent {
+            title: format!("wait for {dependency}"),
+            risk: waiter.starts_with("module.").then_some(Risk::DefersReads),
+            changes: vec![Change::Wait { deployment, calls, waiter, dependency }],
+        });
+        unless_uncertain(Ok(Some(fault.fixed_by(intent))), other.uncertainty.as_ref())
     }
 }
 
-/// What `depends_on` can name to wait for `other`, in the innermost module that holds both.
-fn dependency(other: &Subject, cluster: &Subject) -> String {
-    let own: Vec<_> = other.address.split('.').collect();
-    let theirs: Vec<_> = cluster.address.split('.').collect();
-    let shared = |(a, b): &(&[&str], &[&str])| a == b && a.first() == Some(&"module");
-    let depth = own.chunks(2).zip(theirs.chunks(2)).take_while(shared).count();
-    let name = own.chunks(2).nth(depth).unwrap_or_default().join(".");
-    name.split('[').next().unwrap_or_default().to_owned()
+/// Where the addresses of a cluster and of what it should wait for part.
+struct Parting {
+    /// The names of the calls that lead to the innermost module that holds both.
+    calls: Vec<String>,
+    waiter: String,
+    dependency: String,
+}
+
+impl Parting {
+    fn of(cluster: &Subject, other: &Subject) -> Self {
+        let [own, theirs] = [cluster, other].map(|subject| blocks(&subject.address));
+        let shared = own.iter().zip(&theirs).take_while(|(a, b)| a == b);
+        let calls: Vec<_> =
+            shared.map_while(|(call, _)| Some(call.strip_prefix("module.")?.to_owned())).collect();
+        let [waiter, dependency] =
+            [own, theirs].map(|blocks| blocks.get(calls.len()).cloned().unwrap_or_default());
+        Self { calls, waiter, dependency }
+    }
+}
+
+/// `module.a["x.y"].kind.b` is `module.a` and `kind.b`.
+fn blocks(address: &str) -> Vec<String> {
+    let between_keys = address.split('[').map(|own| own.rsplit(']').next().unwrap_or(own));
+    let bare: String = between_keys.collect();
+    bare.split('.').collect::<Vec<_>>().chunks(2).map(|block| block.join(".")).collect()
 }

@@ -1,6 +1,6 @@
 //! Words a flow that is blocked.
 
-use seaworthy_model::intent::{Change, Intent, Risk};
+use seaworthy_model::intent::{Intent, Risk};
 use seaworthy_model::traffic::{Flow, Outcome, Purpose, Remedy};
 use seaworthy_model::{Cluster, Severity, Subject};
 
@@ -62,7 +62,11 @@ pub(super) fn verdict(flow: &Flow<'_>, symptom: &str) -> Verdict {
         .symptom(symptom)
         .help(help(&obstacle.remedy))
         .fixed_by(obstacle.opening.clone().map(|opening| {
-            Intent::risky(Risk::WidensAccess, help(&obstacle.remedy), Change::Open(opening))
+            let title = match &obstacle.remedy {
+                Remedy::Outrank { rule, traffic } => format!("allow {traffic} ahead of {rule}"),
+                other => help(other),
+            };
+            Intent::risky(Risk::WidensAccess, title, opening)
         }));
     if !flow.is_inevitable {
         fault = fault.note(

@@ -19,7 +19,7 @@ use crate::clock;
 use crate::files::write_atomically;
 use crate::fixing::{self, Fixing};
 use crate::inputs::Inputs;
-use crate::output::Output;
+use crate::output::{Output, log};
 use crate::status::Status;
 
 #[derive(Args)]
@@ -91,17 +91,24 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     if (fixing.fix || fixing.diff) && is_readable {
         ensure!(!inputs.takes_standard_input(), "standard input cannot be fixed; name its file");
         let original = Arc::clone(&checked.sources);
-        let outcome = fixing.attempt(checked, inputs.is_partial(), |files| check(arguments, files));
+        let outcome = fixing.attempt(checked, |files| check(arguments, files));
         if fixing.diff {
             fixing.tell(&outcome);
             output.write(&fixing::diff(&original, &outcome)?)?;
-            return Ok(if outcome.texts.is_empty() { Status::Clean } else { Status::Findings });
+            return Ok(match status(&outcome.checked.report, arguments.fail_on) {
+                Status::NothingToCheck => Status::NothingToCheck,
+                _ if outcome.texts.is_empty() => Status::Clean,
+                _ => Status::Findings,
+            });
         }
         fixing::write(&original, &outcome.texts)?;
         fixing.tell(&outcome);
         checked = outcome.checked;
     } else {
-        seaworthy_fix::offer(&checked.sources, &mut checked.report, inputs.is_partial());
+        if fixing.fix || fixing.diff {
+            log("nothing is fixed while an input cannot be read");
+        }
+        seaworthy_fix::offer(&checked.sources, &mut checked.report);
     }
     output.write(&render(arguments, &checked.sources, &checked.report)?)?;
     let status = status(&checked.report, arguments.fail_on);
@@ -114,9 +121,10 @@ fn check(arguments: &Arguments, files: FileSystem) -> Result<Checked> {
     let (sources, reading) = arguments
         .inputs
         .read_from(files, |request| Request { kubernetes: arguments.kubernetes, ..request })?;
+    let troubles = reading.problems.iter().map(|problem| problem.message.clone()).collect();
     let mut report = seaworthy_engine::check(&sources, reading, &arguments.ignore);
     apply_baseline(arguments, &sources, &mut report)?;
-    Ok(Checked { sources, report })
+    Ok(Checked { sources, report, troubles })
 }
 
 fn apply_baseline(arguments: &Arguments, sources: &Sources, report: &mut Report) -> Result<()> {

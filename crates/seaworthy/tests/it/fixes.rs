@@ -152,3 +152,151 @@ fn a_downloaded_module_is_never_edited() {
     assert!(run.status == 1 && run.stdout.contains("api-unreachable"), "{}", run.stdout);
     assert_eq!(project.read(&format!("{folder}/network.tf")), module.read("network.tf"));
 }
+
+#[test]
+fn a_value_that_other_settings_take_too_is_unsafe_to_change() {
+    let project = Project::from_base("eks");
+    project.replace("network.tf", "hostnames = true", "hostnames = local.names");
+    project.write("flag.tf", "variable \"is_prod\" {}\nlocals {\n  names = var.is_prod\n}\n");
+    project.write("flag.auto.tfvars", "is_prod = false\n");
+    assert_eq!(project.run(&["check", "--diff"]).status, 1);
+    project
+        .write("more.tf", "resource \"aws_s3_bucket\" \"a\" {\n  force_destroy = local.names\n}\n");
+    let run = project.run(&["check", "--fix"]);
+    assert!(run.stdout.contains("other settings that take the same value"), "{}", run.stdout);
+    assert_eq!(project.read("flag.auto.tfvars"), "is_prod = false\n");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_that_another_root_links_to_is_unsafe_to_change() {
+    let project = Project::empty();
+    for root in ["dev", "prod"] {
+        without_hostnames().copy_to(&project.path().join(root));
+    }
+    project.replace("prod/cluster.tf", "    endpoint_private_access = true\n", "");
+    project.replace("prod/cluster.tf", "var.office_cidrs", "[\"0.0.0.0/0\"]");
+    let log = project.run(&["check", "--diff"]).stderr;
+    assert!(log.starts_with("would fix api-unreachable of aws_eks_cluster.main in dev"), "{log}");
+    let link = project.path().join("prod/network.tf");
+    fs::remove_file(&link).unwrap();
+    std::os::unix::fs::symlink("../dev/network.tf", link).unwrap();
+    let run = project.run(&["check", "--fix"]);
+    assert!(run.stdout.contains("it may change other environments too"), "{}", run.stdout);
+}
+
+#[test]
+fn a_fix_leaves_no_ignored_finding_in_its_wake() {
+    let project = Project::from_base("aks");
+    project.replace("variables.tf", "172.21.0.0/16", "172.30.0.0/16");
+    project.replace("cluster.tf", "cidrhost(var.service_cidr, 10)", "\"172.30.0.10\"");
+    project.run(&[&UNSAFE[..], &["--ignore", "dns-address-invalid"]].concat());
+    assert!(project.read("cluster.tf").contains("172.16.0.10"));
+}
+
+#[test]
+fn a_fix_may_leave_an_ignore_unused() {
+    let project = Project::from_base("eks");
+    project.replace("network.tf", "hostnames = true", "hostnames = false");
+    project.write("a.tfvars", "name = \"a\"\n").write("b.tfvars", "name = \"b\"\n");
+    project
+        .write("seaworthy.toml", "[[ignore]]\nenvironments = ['b']\nrules = ['api-unreachable']\n");
+    let run = project.run(&UNSAFE);
+    assert!(run.status == 0 && run.stdout.contains("is unused"), "{}", run.stderr);
+}
+
+#[test]
+fn what_terraform_has_downloaded_is_not_edited_even_by_name() {
+    let (project, folder) = (Project::empty(), ".terraform/modules/cluster");
+    without_hostnames().copy_to(&project.path().join(folder));
+    let before = project.contents();
+    assert_eq!(project.run(&[&UNSAFE[..], &[folder]].concat()).status, 1);
+    assert_eq!(project.contents(), before);
+}
+
+#[test]
+fn a_rule_for_the_group_of_a_downloaded_module_goes_through_its_outputs() {
+    let (project, module) = (Project::empty(), Project::from_base("eks"));
+    module.replace("firewall.tf", "kubelet = 10250, ", "");
+    for file in ["firewall.tf", "cluster.tf"] {
+        for (old, new) in [("control_plane", "cluster"), ("nodes", "node")] {
+            let text =
+                module.read(file).replace(&format!("group.{old}."), &format!("group.{new}[0]."));
+            let header = format!("group\" \"{new}\" {{\n  count = 1");
+            module.write(file, text.replace(&format!("group\" \"{old}\" {{"), &header));
+        }
+    }
+    let outputs = ["cluster", "node"].map(|name| {
+        format!("output \"{name}_security_group_id\" {{\n  value = aws_security_group.{name}[0].id\n}}\n")
+    });
+    module.write("outputs.tf", outputs.concat());
+    module.copy_to(
+        &project.path().join(".cache/seaworthy/modules/terraform-aws-modules/eks/aws/21.0.0"),
+    );
+    let (source, inputs) = ("terraform-aws-modules/eks/aws", module.read("terraform.tfvars"));
+    project.write("main.tf", format!("module \"eks\" {{\n  source = \"{source}\"\n{inputs}}}\n"));
+    let run = project.run(&UNSAFE);
+    assert_eq!(run.status, 0, "{}{}", run.stderr, run.stdout);
+    let ends = "= module.eks.node_security_group_id\n  \
+        referenced_security_group_id = module.eks.cluster_security_group_id\n";
+    assert!(project.read("main.tf").contains(ends), "{}", project.read("main.tf"));
+}
+
+const KUBENET: &str = r#"
+variable "subnet" {}
+resource "azurerm_kubernetes_cluster" "shop" {
+  name                    = "shop"
+  node_os_upgrade_channel = "None"
+  default_node_pool {
+    name           = "system"
+    node_count     = 1
+    vnet_subnet_id = var.subnet
+  }
+  network_profile {
+    network_plugin = "kubenet"
+  }
+}
+output "name" {
+  value = azurerm_kubernetes_cluster.shop.name
+}
+"#;
+
+const ROUTED: &str = r#"
+resource "azurerm_subnet" "nodes" {
+  name                 = "nodes"
+  resource_group_name  = "shop"
+  virtual_network_name = "shop"
+  address_prefixes     = ["10.9.0.0/24"]
+}
+resource "azurerm_route_table" "nodes" {
+  name                = "nodes"
+  resource_group_name = "shop"
+}
+resource "azurerm_subnet_route_table_association" "nodes" {
+  subnet_id      = azurerm_subnet.nodes.id
+  route_table_id = azurerm_route_table.nodes.id
+}
+module "aks" {
+  source = "./aks"
+  subnet = azurerm_subnet.nodes.id
+  depends_on = [
+    azurerm_subnet.nodes # first
+  ]
+}
+"#;
+
+#[test]
+fn the_call_of_a_module_is_made_to_wait_unless_that_is_a_cycle() {
+    let project = Project::empty();
+    project.write("aks/main.tf", KUBENET).write("main.tf", ROUTED);
+    let log = project.run(&UNSAFE).stderr;
+    assert!(log.contains("(unsafe: it delays the data sources of a module"), "{log}");
+    let list = "nodes, # first\n    azurerm_subnet_route_table_association.nodes,\n  ]";
+    assert!(project.read("main.tf").contains(list), "{}", project.read("main.tf"));
+
+    let tagged = "  tags = { cluster = module.aks.name }\n}\nresource \"azurerm_subnet_route";
+    let cyclic = ROUTED.replace("}\nresource \"azurerm_subnet_route", tagged);
+    let run = project.write("main.tf", &cyclic).run(&UNSAFE);
+    assert!(run.stdout.contains("created-too-early"), "{}", run.stdout);
+    assert_eq!(project.read("main.tf"), cyclic);
+}

@@ -3,9 +3,8 @@
 use super::Paths;
 use super::end::{End, Leg};
 use super::ruling::{self, Ruling};
-use crate::intent::Opening;
 use crate::traffic::{Direction, Entry, Obstacle, Remedy, Trace};
-use crate::{Cloud, Gap, Id, Subject, Subnet, listed};
+use crate::{Cloud, Gap, Id, Subnet, listed};
 
 /// How many of the rules that open other ports a finding points at.
 const MAX_NEAR_MISSES: usize = 3;
@@ -60,20 +59,6 @@ impl Paths<'_> {
         }
     }
 
-    fn opening(&self, group: &Subject, direction: Direction, leg: &Leg<'_>) -> Option<Opening> {
-        let other = if direction == Direction::Out { leg.to } else { leg.from };
-        let mut groups = other.groups.known.iter().rev();
-        let peer = groups.find_map(|link| Some(self.fabric.filters.get(&link.id)?.subject.clone()));
-        let is_outside = direction == Direction::Out && other.subnet().is_none();
-        (peer.is_some() || is_outside).then(|| Opening {
-            group: group.clone(),
-            direction,
-            protocol: leg.protocol,
-            port: *leg.ports.start(),
-            peer,
-        })
-    }
-
     /// The network ACL or the network security group of a subnet.
     pub(super) fn through_subnet(
         &self,
@@ -99,13 +84,15 @@ impl Paths<'_> {
             format!("{kind} {} of subnet {}", filter.name, self.estate[subnet].subject.name);
         let traffic = describe(direction, leg);
         let entries = self.fabric.entries.of(link.id, self.scope(Some(filter)));
+        let passage = |denial| self.passage(filter, &entries, denial, direction, leg);
         // Azure's default rules let out everything, and let in all that a cluster sends itself.
-        let (hop, mut obstacle) =
-            match ruling::rule(entries, direction, leg, self.cloud == Cloud::Azure) {
+        let (hop, opening, mut obstacle) =
+            match ruling::rule(entries.clone(), direction, leg, self.cloud == Cloud::Azure) {
                 Ruling::Allowed(by) => return Ok(Trace::passing(allowed(&place, by, &traffic))),
                 Ruling::Mixed(gap) => return Err(gap.unwrap_or_else(|| partly(&place, &traffic))),
-                Ruling::Dropped(Some(Entry { name, origin, .. })) => (
+                Ruling::Dropped(Some(denial @ Entry { name, origin, .. })) => (
                     format!("{place}: {name} denies {traffic}"),
+                    passage(Some(denial)),
                     Obstacle::new(
                         origin,
                         format!("denies {traffic}"),
@@ -114,6 +101,7 @@ impl Paths<'_> {
                 ),
                 Ruling::Dropped(None) => (
                     format!("{place}: no rule allows {traffic}"),
+                    passage(None),
                     Obstacle::new(
                         &filter.origin,
                         format!("allows no {traffic}"),
@@ -121,6 +109,7 @@ impl Paths<'_> {
                     ),
                 ),
             };
+        obstacle.opening = opening;
         obstacle.related.push((link.origin.clone(), "attached to the subnet here".into()));
         Ok(Trace::blocked(hop, obstacle))
     }

@@ -9,6 +9,7 @@ mod filtering;
 mod inside;
 mod lookup;
 mod name_servers;
+mod opening;
 mod outward;
 mod ruling;
 mod services;

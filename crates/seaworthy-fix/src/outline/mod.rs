@@ -1,21 +1,35 @@
-//! Where the blocks, objects and arguments of a Terraform file are, and how to add to them.
+//! Where the blocks, objects and arguments of a Terraform file are.
+
+mod change;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use hcl_edit::Span as _;
-use hcl_edit::expr::{Object, ObjectKey};
+use hcl_edit::expr::{Array, Expression, Object, ObjectKey, Traversal, TraversalOperator};
 use hcl_edit::structure::{Block, Body, Structure};
 use hcl_edit::visit::{self, Visit};
 use seaworthy_source::SourceFile;
-
-use crate::edit::{Edit, indentation, line_end, on_new_lines};
 
 pub(crate) struct Outline {
     pub(crate) file: Arc<SourceFile>,
     /// The outer before the inner.
     holders: Vec<Holder>,
     top: Vec<Member>,
+    lists: Vec<List>,
+    pub(crate) references: Vec<Reference>,
+}
+
+struct List {
+    range: Range<usize>,
+    end_of_last_item: Option<usize>,
+    ends_with_a_comma: bool,
+}
+
+/// Such as `var.pools[0].size`, without its indices. It has at least two names.
+pub(crate) struct Reference {
+    pub(crate) offset: usize,
+    pub(crate) names: Vec<String>,
 }
 
 /// A block, or an object that is written out.
@@ -36,7 +50,8 @@ pub(crate) struct Member {
 impl Outline {
     pub(crate) fn of(file: Arc<SourceFile>) -> Option<Self> {
         let body = hcl_edit::parser::parse_body(file.text()).ok()?;
-        let mut outline = Self { file, holders: Vec::new(), top: members(&body) };
+        let (holders, lists, references) = Default::default();
+        let mut outline = Self { file, holders, top: members(&body), lists, references };
         outline.visit_body(&body);
         Some(outline)
     }
@@ -72,76 +87,30 @@ impl Outline {
         holder.member(name).is_some() || self.holders.iter().any(makes)
     }
 
-    pub(crate) fn declares(&self, header: &[&str]) -> bool {
-        let at_top = |own: &&Holder| self.top.iter().any(|member| member.whole == own.range);
-        self.holders.iter().filter(|own| own.header == header).any(|own| at_top(&own))
+    /// Those at the top of the file.
+    pub(crate) fn blocks(&self) -> impl Iterator<Item = &Holder> {
+        let blocks = self.top.iter().filter(|member| member.value.is_none());
+        blocks.filter_map(|member| self.outermost(member.whole.start))
     }
 
-    /// Adds arguments after those that the holder starts with.
-    pub(crate) fn add_arguments(&self, holder: &Holder, lines: &str) -> Option<Edit> {
-        let leading = holder.members.iter().take_while(|member| member.value.is_some());
-        let text = self.file.text();
-        let after = match leading.last() {
-            Some(last) => last.whole.end,
-            None => holder.range.start + self.text(&holder.range).find('{')?,
-        };
-        let at = line_end(text, after);
-        let lines = on_new_lines(&self.inner_indentation(holder), lines);
-        (at < holder.range.end).then(|| Edit::insert(&self.file, at, lines).among_arguments())
+    /// The name of the innermost argument that has an offset.
+    pub(crate) fn key_at(&self, offset: usize) -> Option<&str> {
+        let members = &self.innermost(offset)?.members;
+        Some(&members.iter().find(|own| own.whole.contains(&offset))?.name)
     }
 
-    /// Adds a paragraph at the holder's end. One that stands on a single line has no room.
-    pub(crate) fn add_paragraph(&self, holder: &Holder, lines: &str) -> Option<Edit> {
-        let text = self.file.text();
-        let at = text[..holder.range.end - 1].trim_end().len();
-        let gap = if holder.members.is_empty() { "" } else { "\n" };
-        let lines = on_new_lines(&self.inner_indentation(holder), lines);
-        (line_end(text, at) < holder.range.end)
-            .then(|| Edit::insert(&self.file, at, gap.to_owned() + &lines))
-    }
-
-    /// Adds a block after one at the top of the file.
-    pub(crate) fn add_after(&self, block: &Holder, lines: &str) -> Edit {
-        Edit::insert(
-            &self.file,
-            line_end(self.file.text(), block.range.end),
-            format!("\n\n{lines}"),
-        )
-    }
-
-    /// Adds an item to an argument that is a list written out.
-    pub(crate) fn add_item(&self, holder: &Holder, name: &str, item: &str) -> Option<Edit> {
-        let range = holder.member(name)?.value.as_ref()?;
-        let inside = self.text(range).strip_prefix('[')?.strip_suffix(']')?;
-        if inside.trim_start().starts_with("for ") {
-            return None;
-        }
-        let text = self.file.text();
-        let opening = line_end(text, range.start);
-        Some(if opening < range.end {
-            let indent = format!("{}  ", indentation(text, range.start));
-            Edit::insert(&self.file, opening, on_new_lines(&indent, &format!("{item},")))
-        } else {
-            let written = inside.trim_end();
-            let comma = if written.is_empty() || written.ends_with(',') { "" } else { ", " };
-            Edit::insert(&self.file, range.start + 1 + written.len(), format!("{comma}{item}"))
-        })
-    }
-
-    pub(crate) fn remove(&self, member: &Member) -> Edit {
-        Edit::delete(&self.file, member.whole.clone()).among_arguments()
-    }
-
-    fn inner_indentation(&self, holder: &Holder) -> String {
-        let text = self.file.text();
-        let own = || format!("{}  ", indentation(text, holder.range.start));
-        holder.members.first().map_or_else(own, |first| indentation(text, first.whole.start).into())
+    pub(crate) fn references_in(&self, range: &Range<usize>) -> impl Iterator<Item = &Reference> {
+        self.references.iter().filter(|own| range.contains(&own.offset))
     }
 }
 
 impl Holder {
     pub(crate) fn member(&self, name: &str) -> Option<&Member> {
         self.members.iter().find(|member| member.name == name)
+    }
+
+    pub(crate) fn is(&self, keyword: &str) -> bool {
+        self.header.first().is_some_and(|own| own == keyword)
     }
 
     /// The type, if it is a resource.
@@ -161,7 +130,40 @@ impl Holder {
     }
 }
 
+impl Reference {
+    /// That of the block or the local value that it leads to.
+    pub(crate) fn address(&self) -> String {
+        let length = if self.names[0] == "data" { 3 } else { 2 };
+        self.names[..length.min(self.names.len())].join(".")
+    }
+}
+
 impl Visit for Outline {
+    fn visit_array(&mut self, array: &Array) {
+        let end_of_last_item = array.iter().last().and_then(Expression::span).map(|own| own.end);
+        let ends_with_a_comma = array.trailing_comma();
+        self.lists.extend(array.span().map(|range| List {
+            range,
+            end_of_last_item,
+            ends_with_a_comma,
+        }));
+        visit::visit_array(self, array);
+    }
+
+    fn visit_traversal(&mut self, traversal: &Traversal) {
+        if let (Expression::Variable(first), Some(range)) = (&traversal.expr, traversal.span()) {
+            let steps = traversal.operators.iter().filter_map(|step| match step.value() {
+                TraversalOperator::GetAttr(name) => Some(name.as_str()),
+                TraversalOperator::Index(key) => key.as_str(),
+                _ => None,
+            });
+            let names: Vec<_> = [first.as_str()].into_iter().chain(steps).map(Into::into).collect();
+            self.references
+                .extend((names.len() > 1).then_some(Reference { offset: range.start, names }));
+        }
+        visit::visit_traversal(self, traversal);
+    }
+
     fn visit_block(&mut self, block: &Block) {
         let labels = block.labels.iter().map(|label| label.as_str().to_owned());
         let header = [block.ident.as_str().to_owned()].into_iter().chain(labels).collect();
@@ -200,23 +202,4 @@ fn members(body: &Body) -> Vec<Member> {
         Some(Member { name: name.into(), whole: whole.start..end, value })
     });
     members.collect()
-}
-
-/// A block whose arguments are lined up, and which ends with the paragraph `nested`, if any.
-pub(crate) fn block(header: &str, arguments: &[(&str, String)], nested: &[String]) -> String {
-    let paragraphs = [lined_up(arguments)].into_iter().chain(nested.iter().cloned());
-    let body: Vec<_> = paragraphs.filter(|own| !own.is_empty()).collect();
-    format!("{header} {{{}\n}}", on_new_lines("  ", &body.join("\n\n")))
-}
-
-pub(crate) fn lined_up(arguments: &[(&str, String)]) -> String {
-    let width = arguments.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
-    let lines: Vec<_> =
-        arguments.iter().map(|(name, value)| format!("{name:width$} = {value}")).collect();
-    lines.join("\n")
-}
-
-/// A string in which nothing is taken for a template.
-pub(crate) fn quoted(text: &str) -> String {
-    hcl_edit::expr::Expression::from(text).to_string()
 }
