@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use seaworthy_model::{Deployment, Finding, Report, Severity, counted};
+use seaworthy_model::{Cause, Deployment, Finding, Report, Severity, counted};
 use seaworthy_source::{Problem, Sources, paths};
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +15,7 @@ const VERSION: u32 = 1;
 
 pub struct Baseline {
     path: PathBuf,
-    accepted: BTreeMap<Key, Level>,
+    accepted: BTreeMap<Key, Extent>,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -35,11 +35,21 @@ enum Level {
     Error,
 }
 
+/// How much of a finding is accepted.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Extent {
+    severity: Level,
+    /// One finding stands for all the faults of its rule and subject. Nothing accepts any number.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    faults: Option<usize>,
+}
+
 #[derive(Serialize, Deserialize)]
 struct Entry {
     #[serde(flatten)]
     key: Key,
-    severity: Level,
+    #[serde(flatten)]
+    extent: Extent,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -76,7 +86,7 @@ impl Baseline {
             ));
         }
         let stored: Stored = serde_json::from_str(file.text()).map_err(damaged)?;
-        let accepted = stored.findings.into_iter().map(|entry| (entry.key, entry.severity));
+        let accepted = stored.findings.into_iter().map(|entry| (entry.key, entry.extent));
         Ok(Self { accepted: accepted.collect(), ..Self::empty(sources, path) })
     }
 
@@ -90,13 +100,17 @@ impl Baseline {
         self.accepted.extend(found);
     }
 
-    /// A finding that has become more severe is reported again.
+    /// A finding that has become more severe, or has gained a fault, is reported again.
     pub fn apply(&self, sources: &Sources, report: &mut Report) {
-        let gone = self.gone(sources, report, &self.found_in(sources, report)).len();
+        let found = self.found_in(sources, report);
+        let gone = self.gone(sources, report, &found).len();
         let deployments = report.estate.deployments.clone();
         report.set_aside(|finding, id| {
-            let accepted = self.accepted.get(&self.key(sources, &deployments[id.0], finding));
-            accepted.is_some_and(|level| *level >= finding.severity.into())
+            let key = self.key(sources, &deployments[id.0], finding);
+            self.accepted.get(&key).zip(found.get(&key)).is_some_and(|(accepted, now)| {
+                accepted.severity >= finding.severity.into()
+                    && (accepted.faults.is_none() || accepted.faults >= now.faults)
+            })
         });
         if gone > 0 {
             let stale = counted(gone, "finding");
@@ -108,26 +122,35 @@ impl Baseline {
 
     pub fn to_json(&self) -> String {
         let entries = self.accepted.iter();
-        let findings = entries.map(|(key, level)| Entry { key: key.clone(), severity: *level });
+        let findings = entries.map(|(key, extent)| Entry { key: key.clone(), extent: *extent });
         let stored =
             Stored { format: FORMAT.into(), version: VERSION, findings: findings.collect() };
         // Serialising fails only for a map whose keys are not strings, and there is none.
         serde_json::to_string_pretty(&stored).unwrap_or_default() + "\n"
     }
 
-    fn found_in(&self, sources: &Sources, report: &Report) -> BTreeMap<Key, Level> {
+    fn found_in(&self, sources: &Sources, report: &Report) -> BTreeMap<Key, Extent> {
         let mut found = BTreeMap::new();
         for finding in &report.verdicts.findings {
             for id in &finding.deployments {
                 let key = self.key(sources, &report.estate[*id], finding);
-                let level = found.entry(key).or_insert(Level::Note);
-                *level = Level::from(finding.severity).max(*level);
+                let extent =
+                    found.entry(key).or_insert(Extent { severity: Level::Note, faults: Some(0) });
+                extent.severity = extent.severity.max(finding.severity.into());
+            }
+        }
+        for Cause { fault, .. } in &report.verdicts.causes {
+            for id in &fault.deployments {
+                let extent = found.get_mut(&self.key(sources, &report.estate[*id], fault));
+                if let Some(Extent { faults: Some(count), .. }) = extent {
+                    *count += 1;
+                }
             }
         }
         found
     }
 
-    fn gone(&self, sources: &Sources, report: &Report, found: &BTreeMap<Key, Level>) -> Vec<Key> {
+    fn gone(&self, sources: &Sources, report: &Report, found: &BTreeMap<Key, Extent>) -> Vec<Key> {
         let examined = report.examined().into_iter().map(|id| &report.estate[id]);
         let examined: Vec<_> =
             examined.map(|own| (self.root_of(sources, own), &own.environment)).collect();

@@ -107,6 +107,20 @@ fn a_baseline_survives_moved_lines_and_lets_new_findings_through() {
 }
 
 #[test]
+fn a_baseline_lets_a_further_fault_of_the_same_subject_through() {
+    let project = Project::from_base("eks");
+    project.replace("cluster.tf", "  node_role_arn", "  disk_size = 50\n  node_role_arn");
+    assert_eq!(outcome(&project, &UPDATE).0, [""; 0]);
+    project.replace(
+        "cluster.tf",
+        "  node_role_arn",
+        "  ami_type = \"AL2_x86_64\"\n  node_role_arn",
+    );
+    let report = project.run(&[&["check"], &BASELINE[..]].concat()).stdout;
+    assert!(report.contains("error[launch-template-conflict]"), "{report}");
+}
+
+#[test]
 fn a_baseline_forgets_only_what_a_run_shows_to_be_gone() {
     let project = faulty();
     outcome(&project, &UPDATE);
