@@ -2,7 +2,7 @@
 
 use seaworthy_model::addresses::{self, Budget, Moment};
 use seaworthy_model::range::{self, overlap};
-use seaworthy_model::{Cluster, Estate, Fact, Id, Network, Range, listed};
+use seaworthy_model::{Cluster, Estate, Fact, Peers, Range, listed};
 use serde_json::{Value, json};
 
 use super::percent;
@@ -11,6 +11,7 @@ use crate::inspect::model::{name_of_space, name_of_unit};
 pub(super) struct Maps<'a> {
     estate: &'a Estate,
     budgets: Vec<Budget<'a>>,
+    peers: Peers,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,7 +32,7 @@ struct Block {
 
 impl<'a> Maps<'a> {
     pub(super) fn of(estate: &'a Estate) -> Self {
-        Self { estate, budgets: addresses::budgets(estate) }
+        Self { estate, budgets: addresses::budgets(estate), peers: estate.peers() }
     }
 
     /// Ranges that are far apart share no useful scale, so each outermost one is its own axis.
@@ -42,7 +43,10 @@ impl<'a> Maps<'a> {
         while let Some(outer) = rest.first() {
             let (inside, after) =
                 rest.split_at(rest.partition_point(|own| outer.range.contains(&own.range)));
-            spaces.push(inside.iter().map(|block| block.drawn(outer.range, inside)).collect());
+            // A network's subnets stay right under it, whatever else overlaps them.
+            let mut rows: Vec<_> = inside.iter().collect();
+            rows.sort_by_key(|block| block.kind.max(Kind::Subnet));
+            spaces.push(rows.into_iter().map(|block| block.drawn(outer.range, inside)).collect());
             rest = after;
         }
         spaces
@@ -100,7 +104,9 @@ impl<'a> Maps<'a> {
             for subnet in estate.subnets.values().filter(|own| own.network == Ok(id)) {
                 add(Kind::Subnet, format!("subnet {}", subnet.subject.name), &subnet.ranges.known);
             }
-            for peer in peers(estate, id).into_iter().map(|peer| &estate[peer]) {
+            for peer in
+                self.peers.get(&id).into_iter().flatten().flatten().map(|peer| &estate[*peer])
+            {
                 add(
                     Kind::Remote,
                     format!("peered network {}", peer.subject.name),
@@ -119,16 +125,6 @@ impl<'a> Maps<'a> {
         add(Kind::Inner, "pod range".into(), cluster.pod_range.as_slice());
         blocks
     }
-}
-
-fn peers(estate: &Estate, network: Id<Network>) -> Vec<Id<Network>> {
-    let mut peers = Vec::new();
-    for peering in &estate.peerings {
-        let ends: Vec<_> = peering.ends.iter().filter_map(Fact::known).copied().collect();
-        let other = ends.iter().find(|end| **end != network && !peers.contains(*end));
-        peers.extend(other.filter(|_| ends.contains(&network)));
-    }
-    peers
 }
 
 impl Block {

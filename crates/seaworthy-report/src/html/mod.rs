@@ -1,17 +1,17 @@
 //! `check --format html`: one file that loads nothing and runs no script.
 
 mod addresses;
+mod finding;
 mod policies;
 mod week;
 
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior};
-use seaworthy_model::{Cluster, DeploymentId, Finding, Report, Severity};
+use seaworthy_model::{Cluster, DeploymentId, Report, Severity, counted, listed};
 use seaworthy_source::Sources;
 use serde_json::{Value, json};
 
 use crate::calendar::Calendar;
-use crate::location::Location;
 use crate::{inspect, printable, problems, text};
 
 /// The windows are shown for a week from the calendar's `now`, which is a midnight.
@@ -31,10 +31,11 @@ pub fn render(
     let findings = verdicts
         .findings
         .iter()
-        .map(|own| finding(sources, report, own, &classes(&own.deployments)));
+        .map(|own| finding::of(sources, report, own, &classes(&own.deployments)));
     let undecided = verdicts.undecided.iter().map(|own| {
         json!({
             "classes": classes(&own.deployments),
+            "environments": listed(report.environments(&own.deployments)),
             "rule": own.rule,
             "subject": own.subject,
             "reason": own.gap.reason,
@@ -45,7 +46,9 @@ pub fn render(
     let clusters = report.estate.checked_clusters().map(|cluster: &Cluster| {
         json!({
             "classes": classes(cluster.subject.deployment.as_slice()),
-            "about": crate::json::cluster(report, cluster),
+            "name": cluster.subject.name,
+            "about": about(report, cluster),
+            "tally": tally(report, cluster),
             "spaces": maps.spaces(cluster),
             "uses": maps.uses(cluster),
             "flows": inspect::flows::of(&report.estate, cluster),
@@ -82,7 +85,7 @@ fn answer(report: &Report) -> Value {
     } else if report.count(Severity::Error) > 0 {
         ("error", "It will not work")
     } else if report.count(Severity::Warning) > 0 {
-        ("warning", "It works until something ordinary happens")
+        ("warning", "No errors, but there are warnings")
     } else if report.verdicts.held.is_empty() {
         ("note", "Nothing could be decided")
     } else {
@@ -91,20 +94,27 @@ fn answer(report: &Report) -> Value {
     json!({ "kind": kind, "words": words })
 }
 
-fn finding(sources: &Sources, report: &Report, finding: &Finding, classes: &[String]) -> Value {
-    let remarks = text::remarks(report, finding);
-    let remarks = remarks
-        .iter()
-        .map(|(name, text)| json!({ "name": name, "lines": text.lines().collect::<Value>() }));
-    json!({
-        "classes": classes,
-        "severity": finding.severity.to_string(),
-        "rule": finding.rule,
-        "message": finding.message,
-        "place": Location::of(sources, finding.location.span).to_string(),
-        "excerpt": text::plain_excerpt(sources, finding).lines().collect::<Value>(),
-        "remarks": remarks.collect::<Value>(),
-    })
+fn about(report: &Report, cluster: &Cluster) -> String {
+    let deployment = cluster.subject.deployment.map(|id| &report.estate[id]);
+    let place = deployment.into_iter().flat_map(|own| [own.environment.clone(), own.root.clone()]);
+    let place = place.filter(|name| !["default", "."].contains(&name.as_str()));
+    [cluster.service().to_uppercase()].into_iter().chain(place).collect::<Vec<_>>().join(" · ")
+}
+
+/// The findings of each severity, and the undecided checks, of a cluster's deployment.
+fn tally(report: &Report, cluster: &Cluster) -> Value {
+    let is_its =
+        |own: &[DeploymentId]| cluster.subject.deployment.is_some_and(|id| own.contains(&id));
+    let findings = || report.verdicts.findings.iter().filter(|own| is_its(&own.deployments));
+    let found = [Severity::Error, Severity::Warning].map(|severity| {
+        let count = findings().filter(|own| own.severity == severity).count();
+        (severity.to_string(), count, counted(count, &severity.to_string()))
+    });
+    let open = report.verdicts.undecided.iter().filter(|own| is_its(&own.deployments)).count();
+    let all = found.into_iter().chain([("undecided".into(), open, format!("{open} undecided"))]);
+    all.filter(|(_, count, _)| *count > 0)
+        .map(|(kind, _, words)| json!({ "kind": kind, "words": words }))
+        .collect()
 }
 
 /// Every string with its control characters written out, and every number as a string, since a

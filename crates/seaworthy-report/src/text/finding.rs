@@ -1,5 +1,5 @@
-use annotate_snippets::{Annotation, Group, Level, Origin, Renderer, Snippet};
-use seaworthy_model::{Finding, Report, Severity, listed};
+use annotate_snippets::{Group, Level, Origin, Renderer};
+use seaworthy_model::{Finding, Label, Report, Severity, listed};
 use seaworthy_source::Sources;
 
 use super::excerpt;
@@ -25,7 +25,8 @@ pub(super) fn render(
         let Location { file, line, column } = Location::of(sources, finding.location.span);
         group = group.element(Origin::path(printable(&file)).line(line).char_column(column));
     } else {
-        group = group.elements(snippets(sources, finding));
+        let (own, related) = labels(finding);
+        group = group.elements(excerpt::snippets(sources, own, related));
     }
     let cause =
         same_cause.then(|| ("note", "this has the same cause as the finding above".to_owned()));
@@ -70,16 +71,7 @@ pub(crate) fn remarks(report: &Report, finding: &Finding) -> Vec<(&'static str, 
     lines.map(|(name, text)| (name, printable(&text))).chain(remedies).chain(fix).collect()
 }
 
-/// Only the marked lines, without colour. Empty for a finding that may quote no source.
-pub(crate) fn plain_excerpt(sources: &Sources, finding: &Finding) -> String {
-    if finding.confidential {
-        return String::new();
-    }
-    Renderer::plain()
-        .render(&[Group::with_level(level(finding.severity)).elements(snippets(sources, finding))])
-}
-
-fn snippets(sources: &Sources, finding: &Finding) -> Vec<Snippet<'static, Annotation<'static>>> {
-    let related = &finding.related[..finding.related.len().min(MAX_RELATED)];
-    excerpt::snippets(sources, &finding.location, related)
+/// Those that are shown with their source, the finding's own first.
+pub(crate) fn labels(finding: &Finding) -> (&Label, &[Label]) {
+    (&finding.location, &finding.related[..finding.related.len().min(MAX_RELATED)])
 }

@@ -12,9 +12,9 @@ mod undecided;
 use std::sync::Arc;
 
 pub(crate) use diagnostic::diagnostic;
-pub(crate) use finding::{plain_excerpt, remarks};
+pub(crate) use finding::{labels, remarks};
 pub use problems::problems;
-pub(crate) use redact::Redacted;
+pub(crate) use redact::{MASK, Redacted};
 use rustc_hash::FxHashSet;
 use seaworthy_model::{Finding, Report};
 use seaworthy_source::Sources;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use seaworthy_source::{SourceFile, names_a_secret};
 
-const MASK: &str = "[redacted]";
+pub(crate) const MASK: &str = "[redacted]";
 
 pub(crate) struct Redacted {
     pub(crate) text: String,
@@ -50,7 +50,7 @@ impl Redacted {
     }
 
     /// Where an offset of the file is in the redacted text.
-    pub(super) fn place_of(&self, offset: usize) -> usize {
+    pub(crate) fn place_of(&self, offset: usize) -> usize {
         let offset = offset.clamp(self.line.start, self.line.end);
         let before = self.hidden.iter().filter(|secret| secret.start < offset);
         let place = before.fold(offset - self.line.start, |place, secret| {
