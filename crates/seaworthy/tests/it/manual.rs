@@ -98,17 +98,23 @@ fn every_other_command_has_its_flags() {
 }
 
 #[test]
-fn every_link_leads_to_a_file() {
+fn every_link_leads_to_a_file_and_its_heading() {
+    let anchor = |heading: &str| {
+        let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+        words.replace(|own: char| !own.is_alphanumeric() && !"-_".contains(own), "")
+    };
     for (path, page) in pages() {
         for event in Parser::new(&page) {
             let Event::Start(Tag::Link { dest_url, .. }) = event else { continue };
-            let file = dest_url.split('#').next().unwrap_or_default();
-            let is_elsewhere = file.is_empty() || file.contains("://");
-            assert!(
-                is_elsewhere || path.with_file_name(file).exists(),
-                "{}: {file}",
-                path.display()
-            );
+            if dest_url.contains("://") {
+                continue;
+            }
+            let (file, heading) = dest_url.split_once('#').unwrap_or((&dest_url, ""));
+            let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
+            let text = fs::read_to_string(&target).unwrap_or_default();
+            let mut headings = text.lines().filter(|line| line.starts_with('#'));
+            let is_there = heading.is_empty() || headings.any(|own| anchor(own) == heading);
+            assert!(target.exists() && is_there, "{}: {dest_url}", path.display());
         }
     }
 }
