@@ -15,7 +15,6 @@ pub(crate) struct Outline {
     pub(crate) file: Arc<SourceFile>,
     /// The outer before the inner.
     holders: Vec<Holder>,
-    top: Vec<Member>,
     lists: Vec<List>,
     pub(crate) references: Vec<Reference>,
 }
@@ -51,7 +50,7 @@ impl Outline {
     pub(crate) fn of(file: Arc<SourceFile>) -> Option<Self> {
         let body = hcl_edit::parser::parse_body(file.text()).ok()?;
         let (holders, lists, references) = Default::default();
-        let mut outline = Self { file, holders, top: members(&body), lists, references };
+        let mut outline = Self { file, holders, lists, references };
         outline.visit_body(&body);
         Some(outline)
     }
@@ -89,8 +88,12 @@ impl Outline {
 
     /// Those at the top of the file.
     pub(crate) fn blocks(&self) -> impl Iterator<Item = &Holder> {
-        let blocks = self.top.iter().filter(|member| member.value.is_none());
-        blocks.filter_map(|member| self.outermost(member.whole.start))
+        let mut done = 0;
+        self.holders.iter().filter(move |holder| {
+            let is_outermost = holder.range.start >= done;
+            done = done.max(holder.range.end);
+            is_outermost && !holder.header.is_empty()
+        })
     }
 
     /// The name of the innermost argument that has an offset.
