@@ -4,12 +4,12 @@ use std::cell::OnceCell;
 use std::sync::{Arc, OnceLock};
 
 use seaworthy_model::Gap;
+use seaworthy_model::answer::{all, unless};
 use seaworthy_model::kubernetes::{Object, Tree, selects};
 
 use crate::defaults::{defaulted, is_typed};
 use crate::envelope::envelope;
 use crate::expression::{Inputs, Rules};
-use crate::matching::all;
 use crate::resources::match_resources;
 use crate::{Action, Policy, PolicyKind, Read, Request, Review};
 
@@ -88,14 +88,14 @@ impl<'a> Binding<'a> {
         let of_policy = self.bound.as_ref().map_err(Gap::clone).and_then(|bound| {
             let criteria = bound.body.at(&["spec", "matchConstraints"]);
             let holds = criteria.map_or(Ok(false), |own| match_resources(own, request));
-            all([holds, bound.subject.uncertainty.clone().map_or(Ok(true), Err)])
+            all([holds, unless(bound.subject.uncertainty.as_ref())])
         });
         if of_policy == Ok(false) {
             return of_policy;
         }
         let own =
             self.spec.get("matchResources").map_or(Ok(true), |own| match_resources(own, request));
-        all([of_policy, own, self.object.subject.uncertainty.clone().map_or(Ok(true), Err)])
+        all([of_policy, own, unless(self.object.subject.uncertainty.as_ref())])
     }
 
     fn action(&self) -> Result<Action, Gap> {

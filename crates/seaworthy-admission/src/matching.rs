@@ -1,6 +1,7 @@
 //! Which requests a Gatekeeper constraint applies to, and the selectors that all policies share.
 
 use seaworthy_model::Gap;
+use seaworthy_model::answer::all;
 use seaworthy_model::kubernetes::{Tree, selects};
 
 use crate::Request;
@@ -159,19 +160,6 @@ pub(crate) fn selects_namespace(selector: &Tree, request: &Request<'_>) -> Resul
     }
     labels.put(NAME_LABEL, namespace.name.clone());
     selects(selector, Some(&labels))
-}
-
-/// One test that fails settles it, whatever is unknown about the others.
-pub(crate) fn all(tests: impl IntoIterator<Item = Result<bool, Gap>>) -> Result<bool, Gap> {
-    let mut answer = Ok(true);
-    for test in tests {
-        match test {
-            Ok(false) => return Ok(false),
-            Err(gap) if answer.is_ok() => answer = Err(gap),
-            _ => {}
-        }
-    }
-    answer
 }
 
 pub(crate) fn strings(holder: &Tree, key: &str) -> Result<Vec<String>, Gap> {

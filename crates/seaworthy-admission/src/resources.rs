@@ -1,9 +1,10 @@
 //! Which requests an admission policy, a binding or a webhook applies to.
 
 use seaworthy_model::Gap;
+use seaworthy_model::answer::all;
 use seaworthy_model::kubernetes::{Tree, selects};
 
-use crate::matching::{all, selects_namespace};
+use crate::matching::selects_namespace;
 use crate::{Read, Request, Scope};
 
 /// A `MatchResources`. Without rules it takes every resource, as a binding's does.

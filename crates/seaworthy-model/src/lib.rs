@@ -5,6 +5,7 @@
 
 pub mod access;
 pub mod addresses;
+pub mod answer;
 pub mod azure_policy;
 mod cluster;
 pub mod ec2;

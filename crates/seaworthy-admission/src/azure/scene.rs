@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use regex::bytes::{Regex, RegexBuilder};
 use seaworthy_model::Gap;
-use seaworthy_model::access::any;
+use seaworthy_model::answer::any;
 use seaworthy_model::kubernetes::{Content, Tree};
 
 use crate::request::shown;

@@ -1,6 +1,7 @@
 //! An `ExpansionTemplate`, with which Gatekeeper judges a workload by the pod that it would make.
 
 use seaworthy_model::Gap;
+use seaworthy_model::answer::unless;
 use seaworthy_model::kubernetes::{Object, Tree};
 
 use super::applies_to;
@@ -44,7 +45,7 @@ impl<'a> Expansion<'a> {
     }
 
     pub(super) fn is_certain(&self) -> Result<bool, Gap> {
-        self.object.subject.uncertainty.clone().map_or(Ok(true), Err)
+        unless(self.object.subject.uncertainty.as_ref())
     }
 
     /// The template as it stands: no controller and no admission plugin has added to it.

@@ -12,6 +12,7 @@ use std::cell::OnceCell;
 use std::sync::OnceLock;
 
 use seaworthy_model::Gap;
+use seaworthy_model::answer::all;
 use seaworthy_model::kubernetes::{Object, Tree};
 
 use self::constraint::Constraint;
@@ -20,7 +21,7 @@ use self::inventory::Synced;
 use self::mutation::Mutator;
 pub(crate) use self::standalone::Standalone;
 use crate::envelope::envelope;
-use crate::matching::{all, namespace_name};
+use crate::matching::namespace_name;
 use crate::rego::Input;
 use crate::resources::selectors_hold;
 use crate::{Match, Read, Request, Review, wildcard};

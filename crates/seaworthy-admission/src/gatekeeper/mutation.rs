@@ -1,12 +1,12 @@
 //! Gatekeeper's mutators. What one does that is not modelled makes its location unknown.
 
 use seaworthy_model::Gap;
+use seaworthy_model::answer::{all, unless};
 use seaworthy_model::kubernetes::{Content, Object, Tree};
 
 use super::location::{self, Step, Test, Walk};
 use super::{Trial, applies_to};
 use crate::edit::{Edit, Literal, Read};
-use crate::matching::all;
 use crate::mutation::unmodelled;
 use crate::{Match, Request};
 
@@ -41,7 +41,7 @@ impl<'a> Mutator<'a> {
             is_seen.clone(),
             if is_metadata { Ok(true) } else { applies_to(self.spec, request) },
             self.criteria.as_ref().map_err(Gap::clone).and_then(|own| trial.matches(own, request)),
-            self.object.subject.uncertainty.clone().map_or(Ok(true), Err),
+            unless(self.object.subject.uncertainty.as_ref()),
         ]);
         if applies == Ok(false) {
             return false;

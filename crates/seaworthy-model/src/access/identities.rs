@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Answer, Scope, Term};
+use super::{Scope, Term};
+use crate::answer::Answer;
 use crate::{Fact, Gap, Subject};
 
 #[derive(Clone, Debug, Default)]

@@ -22,9 +22,6 @@ pub use term::{Hidden, Term};
 
 use crate::{DeploymentId, Fact, Gap, Id, Listing, Origin, Subject, Subnet};
 
-/// Yes, no, or the reason why there is no telling.
-pub type Answer = Result<bool, Gap>;
-
 /// The principals and grants of an estate, and the resources that grants are needed on.
 #[derive(Clone, Debug, Default)]
 pub struct Access {
@@ -89,30 +86,4 @@ impl Access {
             self.attachments.entry(subnet).or_default().extend(attachments);
         }
     }
-}
-
-/// One yes settles it, whatever else is unknown.
-pub fn any(answers: impl IntoIterator<Item = Answer>) -> Answer {
-    let mut verdict = Ok(false);
-    for answer in answers {
-        match answer {
-            Ok(true) => return answer,
-            _ => verdict = verdict.and(answer),
-        }
-    }
-    verdict
-}
-
-/// One no settles it, whatever else is unknown.
-pub fn all(answers: impl IntoIterator<Item = Answer>) -> Answer {
-    not(any(answers.into_iter().map(not)))
-}
-
-fn not(answer: Answer) -> Answer {
-    answer.map(|yes| !yes)
-}
-
-/// Yes, unless there is a reason to doubt it.
-fn unless(doubt: Option<&Gap>) -> Answer {
-    doubt.cloned().map_or(Ok(true), Err)
 }

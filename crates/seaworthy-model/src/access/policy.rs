@@ -1,6 +1,6 @@
 use wildmatch::WildMatch;
 
-use super::{Answer, all, any, not, unless};
+use crate::answer::{Answer, all, any, not, unless};
 use crate::{Fact, Gap, Listing};
 
 /// An Azure role definition or an IAM policy.

@@ -1,8 +1,7 @@
 use rustc_hash::FxHashMap;
 
-use super::{
-    Answer, Grant, Membership, Plane, Principal, Scope, Task, Term, all, any, not, unless,
-};
+use super::{Grant, Membership, Plane, Principal, Scope, Task, Term};
+use crate::answer::{Answer, all, any, not, unless};
 use crate::{Estate, Gap, Need, Subject};
 
 /// The grants of an estate, by principal.

@@ -1,7 +1,8 @@
 use std::fmt;
 
-use super::{Answer, Term, all};
+use super::Term;
 use crate::Gap;
+use crate::answer::{Answer, all};
 
 const SUBSCRIPTION: usize = 1;
 const GROUP: usize = 3;

@@ -1,7 +1,7 @@
 use std::fmt;
 
-use super::Answer;
 use crate::Gap;
+use crate::answer::Answer;
 
 /// A name or an id, parts of which may be unknown. Both clouds ignore the letter case of these.
 #[derive(Clone, Debug)]

@@ -1,6 +1,7 @@
 //! Whether the scheduler may put a pod on a pool's nodes, going by labels and taints alone.
 
 use super::Tree;
+use crate::answer::{any, each, first_obstacle, unless};
 use crate::nodes::Taint;
 use crate::{Cloud, Fact, Gap, Pool};
 
@@ -130,7 +131,7 @@ fn uses_resource(pod: &Tree, name: &str) -> Result<bool, Gap> {
     any(lists.flat_map(|list| {
         each(list.items(), |container| {
             let asks = |side| match container.at(&["resources", side, name]) {
-                Some(amount) => amount.gap().cloned().map_or(Ok(true), Err),
+                Some(amount) => unless(amount.gap()),
                 None => Ok(false),
             };
             any(["limits", "requests"].map(asks))
@@ -149,33 +150,4 @@ fn text<'a>(owner: &'a Tree, key: &str) -> Result<&'a str, Gap> {
 
 fn spelled(value: &Tree) -> Result<Option<String>, Gap> {
     Ok(value.spelling()?.map(Into::into))
-}
-
-/// The verdict on each item; for a list that is not known, its gap.
-fn each<'a, I: 'a, T>(
-    list: Result<&'a [I], Gap>,
-    judge: impl FnMut(&'a I) -> Result<T, Gap>,
-) -> impl Iterator<Item = Result<T, Gap>> {
-    let gap = list.as_ref().err().cloned();
-    list.unwrap_or_default().iter().map(judge).chain(gap.map(Err))
-}
-
-/// One that is certain decides, whatever else is unknown.
-pub fn first_obstacle<T>(
-    verdicts: impl IntoIterator<Item = Result<Option<T>, Gap>>,
-) -> Result<Option<T>, Gap> {
-    let mut doubt = None;
-    for verdict in verdicts {
-        match verdict {
-            Ok(None) => {}
-            Ok(found) => return Ok(found),
-            Err(gap) => doubt = doubt.or(Some(gap)),
-        }
-    }
-    doubt.map_or(Ok(None), Err)
-}
-
-fn any(verdicts: impl IntoIterator<Item = Result<bool, Gap>>) -> Result<bool, Gap> {
-    let found = verdicts.into_iter().map(|verdict| Ok(verdict?.then_some(())));
-    Ok(first_obstacle(found)?.is_some())
 }

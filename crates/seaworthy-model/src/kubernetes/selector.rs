@@ -2,57 +2,42 @@
 
 use super::Tree;
 use crate::Gap;
+use crate::answer::{all, each};
 
 /// Whether a `LabelSelector` matches some labels. An empty one matches all.
 ///
 /// A requirement that is not met decides, whatever else is unknown.
 pub fn selects(selector: &Tree, labels: Option<&Tree>) -> Result<bool, Gap> {
     let label = |key: &str| labels.and_then(|labels| labels.get(key)).map(scalar).transpose();
-    let equalities = each(selector.get("matchLabels").map(Tree::members), |(key, wanted)| {
-        Ok(match label(key)? {
-            Some(own) => own == scalar(wanted)?,
-            None => false,
-        })
-    });
-    let expressions = each(selector.get("matchExpressions").map(Tree::items), |expression| {
-        let word = |name| expression.get(name).map_or(Ok(String::new()), scalar);
-        let own = label(&word("key")?)?;
-        let is_listed = || {
-            let Some(own) = &own else { return Ok(false) };
-            let others =
-                each(expression.get("values").map(Tree::items), |value| Ok(scalar(value)? != *own));
-            all(others).map(|differs| !differs)
-        };
-        match word("operator")?.as_str() {
-            "In" => is_listed(),
-            "NotIn" => is_listed().map(|listed| !listed),
-            "Exists" => Ok(own.is_some()),
-            "DoesNotExist" => Ok(own.is_none()),
-            _ => Err(Gap::malformed("a selector has an operator that Kubernetes does not know")),
-        }
-    });
+    let equalities =
+        each(selector.get("matchLabels").map_or(Ok(&[]), Tree::members), |(key, wanted)| {
+            Ok(match label(key)? {
+                Some(own) => own == scalar(wanted)?,
+                None => false,
+            })
+        });
+    let expressions =
+        each(selector.get("matchExpressions").map_or(Ok(&[]), Tree::items), |expression| {
+            let word = |name| expression.get(name).map_or(Ok(String::new()), scalar);
+            let own = label(&word("key")?)?;
+            let is_listed = || {
+                let Some(own) = &own else { return Ok(false) };
+                let others = each(expression.get("values").map_or(Ok(&[]), Tree::items), |value| {
+                    Ok(scalar(value)? != *own)
+                });
+                all(others).map(|differs| !differs)
+            };
+            match word("operator")?.as_str() {
+                "In" => is_listed(),
+                "NotIn" => is_listed().map(|listed| !listed),
+                "Exists" => Ok(own.is_some()),
+                "DoesNotExist" => Ok(own.is_none()),
+                _ => {
+                    Err(Gap::malformed("a selector has an operator that Kubernetes does not know"))
+                }
+            }
+        });
     all(equalities.chain(expressions))
-}
-
-fn each<'a, T>(
-    list: Option<Result<&'a [T], Gap>>,
-    test: impl FnMut(&'a T) -> Result<bool, Gap>,
-) -> impl Iterator<Item = Result<bool, Gap>> {
-    let list = list.unwrap_or(Ok(&[]));
-    let gap = list.as_ref().err().cloned();
-    list.unwrap_or_default().iter().map(test).chain(gap.map(Err))
-}
-
-fn all(answers: impl Iterator<Item = Result<bool, Gap>>) -> Result<bool, Gap> {
-    let mut doubt = None;
-    for answer in answers {
-        match answer {
-            Ok(true) => {}
-            Ok(false) => return Ok(false),
-            Err(gap) => doubt = doubt.or(Some(gap)),
-        }
-    }
-    doubt.map_or(Ok(true), Err)
 }
 
 /// Terraform turns a number or a flag into a string on the way to the cluster.

@@ -1,3 +1,4 @@
+use seaworthy_model::answer::first_obstacle;
 use seaworthy_model::kubernetes::scheduling::{self, Unmet};
 use seaworthy_model::kubernetes::{Delivery, Object, Tree};
 use seaworthy_model::nodes::Taint;
@@ -117,7 +118,7 @@ fn fit<'a>(cluster: &Cluster, pod: &'a Tree, pool: &'a Pool) -> Fit<'a> {
         scheduling::untolerated(pod, pool).map(|own| own.map(Obstacle::Taint)),
         system,
     ];
-    scheduling::first_obstacle(all)
+    first_obstacle(all)
 }
 
 fn fault(object: &Object, pool: &Pool, obstacle: &Obstacle<'_>) -> Fault {

@@ -1,5 +1,6 @@
 use rustc_hash::FxHashSet;
 use seaworthy_model::access::{Attached, Attachment};
+use seaworthy_model::answer::any;
 use seaworthy_model::intent::{Change, Intent, Risk};
 use seaworthy_model::{Gap, Need, Severity, Subject};
 
@@ -92,7 +93,7 @@ impl Order<'_> {
             }
             Attached::RouteTable => ("route table", "puts the routes of pods in another table"),
         };
-        let needed = seaworthy_model::access::any([required, for_kubenet]);
+        let needed = any([required, for_kubenet]);
         if needed == Ok(false) {
             return None;
         }

@@ -1,4 +1,5 @@
-use seaworthy_model::access::{Answer, CniRole, Principal, Purpose, Rights, Task, all, any, task};
+use seaworthy_model::access::{CniRole, Principal, Purpose, Rights, Task, task};
+use seaworthy_model::answer::{Answer, all, any};
 use seaworthy_model::intent::{Change, Intent, Risk};
 use seaworthy_model::{Fact, Gap, Severity, listed};
 

@@ -1,4 +1,5 @@
-use seaworthy_model::access::{Purpose, Rights, Trusted, all, any};
+use seaworthy_model::access::{Purpose, Rights, Trusted};
+use seaworthy_model::answer::{all, any};
 use seaworthy_model::{Fact, Listing, Subject};
 
 use super::iam_roles::{self, Use};

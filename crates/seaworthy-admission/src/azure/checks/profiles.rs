@@ -1,7 +1,7 @@
 //! Seccomp, `AppArmor` and `SELinux`.
 
 use seaworthy_model::Gap;
-use seaworthy_model::access::{all, any};
+use seaworthy_model::answer::{all, any};
 use seaworthy_model::kubernetes::Tree;
 
 use crate::azure::scene::{Found, NOTHING, Offence, Scene, printed_set, text};

@@ -1,7 +1,7 @@
 //! Services and Ingresses.
 
 use seaworthy_model::Gap;
-use seaworthy_model::access::any;
+use seaworthy_model::answer::any;
 use seaworthy_model::kubernetes::Tree;
 
 use super::has_port;

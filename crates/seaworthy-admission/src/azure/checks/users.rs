@@ -1,7 +1,7 @@
 //! The user and the groups that a container runs as.
 
 use seaworthy_model::Gap;
-use seaworthy_model::access::any;
+use seaworthy_model::answer::any;
 use seaworthy_model::kubernetes::{Content, Tree};
 
 use crate::azure::scene::{Found, Offence, Scene, printed};

@@ -1,5 +1,6 @@
 use rustc_hash::FxHashMap;
-use seaworthy_model::access::{self, CniRole, EksRoles, Identities, NodeRole, Purpose, RoleUse};
+use seaworthy_model::access::{CniRole, EksRoles, Identities, NodeRole, Purpose, RoleUse};
+use seaworthy_model::answer::{Answer, all, any, unless};
 use seaworthy_model::{Fact, Gap};
 
 use super::roles::Iam;
@@ -16,7 +17,7 @@ pub(super) fn of_cluster(iam: &Iam<'_, '_>, cluster: &Resource<'_>) -> Identitie
         return Identities::Unstated;
     }
     let mut uses = Vec::new();
-    let mut add = |purpose, role: Field<'_>, applies: access::Answer| {
+    let mut add = |purpose, role: Field<'_>, applies: Answer| {
         if role.is_set() && applies != Ok(false) {
             uses.push(RoleUse { purpose, role: iam.role(&role), uncertainty: applies.err() });
         }
@@ -32,20 +33,20 @@ pub(super) fn of_cluster(iam: &Iam<'_, '_>, cluster: &Resource<'_>) -> Identitie
     let belongs = |part: &Resource<'_>| {
         let own = iam.reader.term(&part.get("cluster_name"));
         let named = own.get().and_then(|own| own.equals(name.get()?));
-        access::all([named, part.uncertainty.clone().map_or(Ok(true), Err)])
+        all([named, unless(part.uncertainty.as_ref())])
     };
     for profile in iam.reader.managed("aws_eks_fargate_profile") {
         add(Purpose::Fargate, profile.get("pod_execution_role_arn"), belongs(profile));
     }
     for addon in iam.reader.managed("aws_eks_addon") {
-        let applies = access::all([belongs(addon), is(addon.get("addon_name"), "vpc-cni")]);
+        let applies = all([belongs(addon), is(addon.get("addon_name"), "vpc-cni")]);
         add(Purpose::CniByServiceAccount, addon.get("service_account_role_arn"), applies.clone());
         for association in each(&addon.get("pod_identity_association")) {
             add(Purpose::CniByPodIdentity, association.get("role_arn"), applies.clone());
         }
     }
     for link in iam.reader.managed("aws_eks_pod_identity_association") {
-        let applies = access::all([belongs(link), is(link.get("service_account"), CNI_ACCOUNT)]);
+        let applies = all([belongs(link), is(link.get("service_account"), CNI_ACCOUNT)]);
         add(Purpose::CniByPodIdentity, link.get("role_arn"), applies);
     }
     let family = cluster.block("kubernetes_network_config").get("ip_family").keyword_or("ipv4");
@@ -55,7 +56,7 @@ pub(super) fn of_cluster(iam: &Iam<'_, '_>, cluster: &Resource<'_>) -> Identitie
 
 fn cni(iam: &Iam<'_, '_>, uses: &[RoleUse]) -> CniRole {
     let own = uses.iter().filter(|own| own.purpose.is_cni());
-    let has_own = access::any(own.map(|own| own.uncertainty.clone().map_or(Ok(true), Err)));
+    let has_own = any(own.map(|own| unless(own.uncertainty.as_ref())));
     let annotated = || {
         let patch = iam.reader.managed("kubernetes_annotations").find(|patch| {
             let name = patch.block("metadata").get("name").text();

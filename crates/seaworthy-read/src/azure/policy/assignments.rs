@@ -1,6 +1,7 @@
 //! Assignments and exemptions, as `azurerm` and as Resource Manager spell them.
 
-use seaworthy_model::access::{Answer, Scope};
+use seaworthy_model::access::Scope;
+use seaworthy_model::answer::Answer;
 use seaworthy_model::azure_policy::{Members, Setting, Spelling};
 use seaworthy_model::kubernetes::Tree;
 use seaworthy_model::{Fact, Gap, Listing, Subject};

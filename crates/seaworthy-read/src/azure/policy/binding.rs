@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use seaworthy_model::access::{Answer, Scope, all, any};
+use seaworthy_model::access::Scope;
+use seaworthy_model::answer::{Answer, all, any};
 use seaworthy_model::azure_policy::{
     Assignment, AzurePolicy, Definition, Exemption, Override, Safeguards, Spelling,
 };

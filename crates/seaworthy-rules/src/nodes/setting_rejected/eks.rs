@@ -1,5 +1,6 @@
 //! What EKS refuses in a cluster or a node group.
 
+use seaworthy_model::answer::unless;
 use seaworthy_model::ec2::InstanceType;
 use seaworthy_model::nodes::{AutoMode, EksGroup, EksSetup};
 use seaworthy_model::range::PRIVATE;
@@ -32,7 +33,7 @@ pub(super) fn cluster(setup: &EksSetup) -> Vec<Verdict> {
     });
     let unlisted = setup.public_ranges.more.clone().filter(|_| public.known() != Some(&false));
     let entries = setup.access_entries.iter().map(|entry| {
-        when([off(mode), entry.uncertainty.clone().map_or(Ok(true), Err)], || {
+        when([off(mode), unless(entry.uncertainty.as_ref())], || {
             rejected(
                 "the cluster has access entries, and its authentication mode is CONFIG_MAP",
                 &mode.origin,
