@@ -1,5 +1,7 @@
 //! The state of reading one deployment into the model.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 use seaworthy_model::{
     Cluster, DeploymentId, Estate, Fact, Gap, Id, Network, PodNetwork, Pool, Range, Subject,
@@ -12,6 +14,7 @@ use crate::field::Field;
 use crate::manifests::Consignment;
 use crate::resource::Resource;
 use crate::site::Site;
+use crate::unseen_modules::UnseenModules;
 use crate::upgrades::windows::StrayWindow;
 
 pub(crate) struct Reader<'a> {
@@ -21,6 +24,7 @@ pub(crate) struct Reader<'a> {
     pub(crate) resources: &'a [Resource<'a>],
     /// The Azure resources that this deployment declares, by the key of their id.
     pub(crate) declared: FxHashMap<String, Export>,
+    pub(crate) unseen_modules: Rc<UnseenModules>,
     pub(crate) fragment: Fragment,
 }
 
@@ -63,6 +67,7 @@ impl<'a> Reader<'a> {
             directory,
             resources,
             declared: FxHashMap::default(),
+            unseen_modules: Rc::new(UnseenModules::of(site)),
             fragment: Fragment::default(),
         }
     }

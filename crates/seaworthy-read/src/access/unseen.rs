@@ -1,11 +1,13 @@
 //! The parts of a deployment that cannot be looked into, and that may grant something.
 
+use std::rc::Rc;
+
 use seaworthy_model::Gap;
 
 use crate::azure::TEMPLATE_TYPES;
 use crate::reader::Reader;
 use crate::resource::Resource;
-use crate::unseen_modules::{ANYONE, UnseenModules};
+use crate::unseen_modules::{Key, UnseenModules};
 
 /// Words in the address of a resource whose provisioner probably makes a grant.
 const GRANTING_WORDS: [&str; 7] =
@@ -15,8 +17,11 @@ const GRANTING_WORDS: [&str; 7] =
 const GRANTING_COMMANDS: [&str; 3] =
     ["--attach-acr", "role assignment create", "New-AzRoleAssignment"];
 
+/// Words in the name of a module's argument that takes a principal.
+const PRINCIPAL_WORDS: [&str; 4] = ["identity", "object_id", "principal", "role"];
+
 pub(crate) struct Unseen {
-    pub(crate) modules: UnseenModules,
+    modules: Rc<UnseenModules>,
     script: Option<Gap>,
 }
 
@@ -38,20 +43,18 @@ impl Unseen {
             let reason = format!("{} may make grants with a {means}", script.address);
             Gap::needing(reason, "the grants as resources")
         });
-        Self { modules: UnseenModules::of(reader), script }
+        Self { modules: Rc::clone(&reader.unseen_modules), script }
     }
 
     /// Why a principal that goes by one of these ids or names may be granted more.
     pub(crate) fn may_grant_to(&self, names: &[&str]) -> Option<Gap> {
         let is_named = |passed: &str| {
             let last = passed.rsplit('/').next().unwrap_or_default();
-            passed == ANYONE
-                || names
-                    .iter()
-                    .any(|name| [passed, last].iter().any(|own| own.eq_ignore_ascii_case(name)))
+            names.iter().any(|name| [passed, last].iter().any(|own| own.eq_ignore_ascii_case(name)))
         };
+        let is_anyone = |key: &Key| key.is_unknown && key.has_word(&PRINCIPAL_WORDS);
         self.modules
-            .given(is_named)
+            .such_that(|module| module.keys().any(is_anyone) || module.passed().any(is_named))
             .or_else(|| self.modules.open_to(&["cluster"]))
             .or_else(|| self.script.clone())
     }

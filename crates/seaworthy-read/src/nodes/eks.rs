@@ -11,7 +11,6 @@ use super::{controllers, keyword, mentions};
 use crate::field::Field;
 use crate::reader::Reader;
 use crate::resource::Resource;
-use crate::unseen_modules::UnseenModules;
 use crate::user_data::KnownCluster;
 
 pub(super) const EKS: &str = "EKS";
@@ -107,7 +106,7 @@ fn other_nodes(reader: &Reader<'_>, cluster: &Resource<'_>) -> Option<Gap> {
         Some(made_by("a remote network"))
     } else {
         missing_module(reader, &[KARPENTER])
-            .or_else(|| UnseenModules::of(reader).given(|own| own.contains(KARPENTER)))
+            .or_else(|| reader.unseen_modules.given(|own| own.contains(KARPENTER)))
             .or_else(|| reader.managed("helm_release").find_map(|own| own.get("chart").gap()))
     }
 }

@@ -99,8 +99,8 @@ pub(crate) fn read(
     if let Some(plan) = &unit.plan {
         plan.add_changes(&mut reader);
     }
-    let mut fragment = reader.fragment;
-    unseen::allow_for(site, &evaluator, &mut fragment);
+    unseen::allow_for(&mut reader, &evaluator);
+    let fragment = reader.fragment;
 
     let mut details =
         (context.wants_details && unit.deployment.checked).then(|| dump::root(&evaluator, unit.id));

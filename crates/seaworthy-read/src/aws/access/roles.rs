@@ -13,7 +13,7 @@ const CNI_SWITCHES: [&str; 2] = ["attach_worker_cni_policy", "iam_role_attach_cn
 /// The IAM resources of one deployment, by all that they can be referred to with.
 pub(super) struct Iam<'r, 'a> {
     pub(super) reader: &'r Reader<'a>,
-    pub(super) unseen: &'r Unseen,
+    unseen: &'r Unseen,
     roles: Index<'a>,
     policies: Index<'a>,
     profiles: Index<'a>,

@@ -66,7 +66,8 @@ fn cni(iam: &Iam<'_, '_>, uses: &[RoleUse]) -> CniRole {
         Some(Gap::needing(reason, "that role in an aws_eks_addon"))
     };
     let signs = [CNI_ACCOUNT, "vpc-cni", "vpc_cni"];
-    let delegated = || iam.unseen.modules.given(|own| signs.iter().any(|sign| own.contains(sign)));
+    let delegated =
+        || iam.reader.unseen_modules.given(|own| signs.iter().any(|sign| own.contains(sign)));
     match has_own {
         Ok(true) => CniRole::Own,
         Ok(false) => annotated().or_else(delegated).map_or(CniRole::OfTheNode, CniRole::Unclear),

@@ -10,6 +10,8 @@ mod vpcs;
 
 pub(super) use cluster::{connectivity, interfaces};
 pub(crate) use groups::{admit_members, create_group, primary_group};
+use std::rc::Rc;
+
 use seaworthy_model::traffic::Link;
 use seaworthy_model::{Id, Listing};
 use seaworthy_terraform::{Refinement, Text};
@@ -17,7 +19,6 @@ pub(crate) use tags::cluster_tag;
 
 use crate::field::Field;
 use crate::reader::Reader;
-use crate::unseen_modules::UnseenModules;
 
 pub(crate) const TRAFFIC_TYPES: &[&str] = &[
     "aws_default_network_acl",
@@ -61,9 +62,10 @@ pub(super) fn read(reader: &mut Reader<'_>) {
 
 /// Notes what a module that is not installed may add rules or routes to.
 fn entrust(reader: &mut Reader<'_>) {
-    let unseen = UnseenModules::of(reader);
-    for (passed, absence) in unseen.passed() {
-        reader.fabric().entrusted.insert(Id::of(passed), absence.clone());
+    let unseen = Rc::clone(&reader.unseen_modules);
+    for module in unseen.all() {
+        let ids = module.passed().map(|passed| (Id::of(passed), module.gap.clone()));
+        reader.fabric().entrusted.extend(ids);
     }
     let kinds: [(_, &[_]); 5] = [
         ("aws_security_group", &["group", "sg"]),

@@ -80,12 +80,11 @@ pub(super) fn read(reader: &mut Reader<'_>) {
     hierarchy::read(reader);
     let Some(evaluator) = reader.site.evaluator else { return };
     let unread = evaluator.incompleteness().map(|cause| evaluator.unknown("policies", cause, None));
-    let absent = evaluator.passed_to_unseen_modules().into_iter().map(|(absent, _)| absent);
-    let mut gaps = absent.map(|absent| reader.site.gap(&absent)).filter(|gap| {
-        let reason = gap.reason.to_lowercase();
+    let absent = reader.unseen_modules.such_that(|module| {
+        let reason = module.gap.reason.to_lowercase();
         MODULE_WORDS.iter().any(|word| reason.contains(word))
     });
-    if let Some(gap) = unread.map(|unread| reader.site.gap(&unread)).or_else(|| gaps.next()) {
+    if let Some(gap) = unread.map(|unread| reader.site.gap(&unread)).or(absent) {
         reader.fragment.policies.add_gap(reader.deployment, gap);
     }
 }

@@ -8,6 +8,8 @@ mod routes;
 mod subnets;
 
 pub(super) use cluster::{connectivity, interfaces};
+use std::rc::Rc;
+
 use seaworthy_model::traffic::Link;
 use seaworthy_model::{Gap, Id};
 pub(super) use subnets::attach;
@@ -16,7 +18,6 @@ use super::{AZAPI_UPDATE, ResourceId, azapi};
 use crate::field::Field;
 use crate::reader::Reader;
 use crate::resource::Resource;
-use crate::unseen_modules::UnseenModules;
 
 pub(crate) const TRAFFIC_TYPES: &[&str] = &[
     "azurerm_nat_gateway",
@@ -53,7 +54,7 @@ pub(super) fn read_associations(reader: &mut Reader<'_>) {
             reader.fabric().entrusted.insert(id, gap);
         }
     }
-    let unseen = UnseenModules::of(reader);
+    let unseen = Rc::clone(&reader.unseen_modules);
     let kinds: [(_, &[_]); 4] = [
         ("azurerm_network_security_group", &["nsg", "security_group"]),
         ("azurerm_route_table", &["route", "table"]),
