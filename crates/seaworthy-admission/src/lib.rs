@@ -27,7 +27,7 @@ mod stack;
 pub use cluster::{Admission, Engine};
 pub use edit::{Edit, Literal, Read};
 pub use gatekeeper::gatekeeper_message;
-pub use matching::{Kinds, Match, Scope, Source, wildcard};
+pub use matching::{Kinds, Match, Scope, Source};
 pub use path::{FieldPath, Step};
 pub use quantity::Quantity;
 pub use request::{Container, Namespace, Request};

@@ -72,7 +72,7 @@ impl Match {
     }
 
     /// For the trial pod that Gatekeeper makes of a workload.
-    pub fn holds_for_expansion(&self, request: &Request<'_>) -> Result<bool, Gap> {
+    pub(crate) fn holds_for_expansion(&self, request: &Request<'_>) -> Result<bool, Gap> {
         if self.source == Source::Original { Ok(false) } else { self.selects(request) }
     }
 
@@ -130,7 +130,7 @@ fn is_named(pattern: &str, request: &Request<'_>) -> Result<bool, Gap> {
 }
 
 /// A `*` counts at either end of the pattern.
-pub fn wildcard(pattern: &str, text: &str) -> bool {
+pub(crate) fn wildcard(pattern: &str, text: &str) -> bool {
     let (open_start, rest) = pattern.strip_prefix('*').map_or((false, pattern), |own| (true, own));
     match (open_start, rest.strip_suffix('*')) {
         (true, Some(middle)) => text.contains(middle),

@@ -64,7 +64,7 @@ impl Quantity {
     }
 
     /// In thousandths, rounded away from zero.
-    pub fn millis(self) -> i128 {
+    fn millis(self) -> i128 {
         let step = ONE / 1000;
         self.billionths / step + (self.billionths % step).signum()
     }
@@ -75,7 +75,7 @@ impl Quantity {
     }
 
     #[expect(clippy::cast_precision_loss, reason = "an approximation is what is asked for")]
-    pub fn approximately(self) -> f64 {
+    pub(crate) fn approximately(self) -> f64 {
         self.billionths as f64 / 1e9
     }
 
@@ -89,7 +89,7 @@ impl Quantity {
         Self { billionths: self.billionths.saturating_add(other.billionths), notation }
     }
 
-    pub fn minus(self, other: Self) -> Self {
+    pub(crate) fn minus(self, other: Self) -> Self {
         self.plus(Self { billionths: other.billionths.saturating_neg(), ..other })
     }
 }

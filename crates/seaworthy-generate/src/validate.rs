@@ -147,8 +147,3 @@ pub(crate) fn in_stages<S: Cloud>(
     ranked.sort_by_key(|(rank, _)| *rank);
     Ok(ranked.into_iter().map(|(_, environment)| environment).collect())
 }
-
-pub(crate) fn is_guid(text: &str) -> bool {
-    text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
-        && text.chars().all(|own| own == '-' || own.is_ascii_hexdigit())
-}

@@ -54,6 +54,17 @@ impl Recorder {
         found
     }
 
+    /// The same for a cloud's call, whose items go through that cloud's `prune`.
+    pub(crate) async fn record_pruned(
+        &self,
+        (call, of, permission): (Call, &str, &str),
+        prune: fn(Call, Value) -> Value,
+        items: impl Future<Output = Items>,
+    ) -> Vec<Value> {
+        let pruned = async { Ok(items.await?.into_iter().map(|own| prune(call, own)).collect()) };
+        Box::pin(self.record(call, of, permission, pruned)).await
+    }
+
     /// For a call that is too large to keep as a tree, and that redacts its own items.
     pub(crate) async fn record_whole(
         &self,

@@ -171,6 +171,10 @@ impl Cluster {
     }
 }
 
+impl Aks {
+    pub const RESOURCE_TYPE: &str = "Microsoft.ContainerService/managedClusters";
+}
+
 impl AksMode {
     /// The most pods on a node, when a pool does not say.
     pub fn default_max_pods(self, has_pod_subnet: bool) -> u64 {

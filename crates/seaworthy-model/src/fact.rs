@@ -96,6 +96,11 @@ impl<T> Listing<T> {
         self.more.clone().map_or(Ok(&self.known), Err)
     }
 
+    /// It has no member, and can have none.
+    pub fn is_surely_empty(&self) -> bool {
+        self.known.is_empty() && self.more.is_none()
+    }
+
     pub fn map<U>(self, change: impl FnMut(T) -> U) -> Listing<U> {
         Listing { known: self.known.into_iter().map(change).collect(), more: self.more }
     }

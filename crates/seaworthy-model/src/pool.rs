@@ -49,6 +49,29 @@ pub enum Surge {
     Zonal { unavailable: u64, unavailable_percent: u64 },
 }
 
+impl Pool {
+    /// One that adds no nodes in an upgrade, and of which nothing else is told.
+    pub fn plain(subject: Subject, start: Fact<u64>, maximum: Fact<u64>) -> Self {
+        Self {
+            setup: PoolSetup::None,
+            upgrades: PoolUpgrades::default(),
+            marks: NodeMarks::default(),
+            start,
+            maximum,
+            surge: Fact::new(Surge::NONE, subject.origin.clone()),
+            subnets: Listing::default(),
+            pod_subnet: None,
+            role: None,
+            allocation: Fact::new(Allocation::default(), subject.origin.clone()),
+            interfaces: Interfaces::default(),
+            max_pods: None,
+            addresses_per_node: None,
+            instance_types: Listing::default(),
+            subject,
+        }
+    }
+}
+
 impl Surge {
     pub const NONE: Self = Self::Nodes(0);
     pub const AKS_DEFAULT: Self = Self::Percent(10);

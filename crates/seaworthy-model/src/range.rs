@@ -5,7 +5,7 @@ use std::net::{IpAddr, Ipv4Addr};
 pub use ipnet::Ipv4Net as Range;
 
 /// Azure and AWS both keep the first four addresses of a subnet and its last.
-pub const RESERVED_IN_A_SUBNET: u64 = 5;
+const RESERVED_IN_A_SUBNET: u64 = 5;
 
 /// RFC 1918.
 pub const PRIVATE: [Range; 3] =

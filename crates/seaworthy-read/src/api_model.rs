@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use seaworthy_model::access::Identities;
-use seaworthy_model::nodes::{ClusterSetup, PoolSetup};
+use seaworthy_model::nodes::{ClusterSetup, minor_version};
 use seaworthy_model::range::{self, AZURE_PODS, AZURE_SERVICES};
-use seaworthy_model::traffic::{Connectivity, Interfaces};
-use seaworthy_model::upgrades::{ClusterUpgrades, PoolUpgrades};
+use seaworthy_model::traffic::Connectivity;
+use seaworthy_model::upgrades::ClusterUpgrades;
 use seaworthy_model::{
-    AksMode, Allocation, ApiModel, Cloud, Cluster, Fact, Gap, Id, Listing, Need, Network, Origin,
-    Platform, Pool, Provenance, Range, Subject, Subnet, Surge,
+    AksMode, ApiModel, Cloud, Cluster, Fact, Gap, Id, Listing, Need, Network, Origin, Platform,
+    Pool, Provenance, Range, Subject, Subnet,
 };
 use seaworthy_source::document::Node;
 
@@ -139,10 +139,7 @@ fn mode(settings: &Field<'_>, version: &Field<'_>) -> Fact<AksMode> {
     if let Some(value) = chosen.transpose() {
         return Fact { value, origin: plugin.or(policy).origin() };
     }
-    let minor = version
-        .keyword_or("")
-        .ok()
-        .and_then(|version| version.split('.').nth(1)?.parse::<u32>().ok());
+    let minor = version.keyword_or("").ok().and_then(|version| minor_version(&version));
     match minor {
         Some(..=LAST_WITH_KUBENET) => {
             settings.default(AksMode::Kubenet, "acs-engine in the days of that Kubernetes version")
@@ -186,21 +183,10 @@ impl Model<'_> {
         };
         let count = profile.get_any_case("count").count_or(u64::from(is_master), ENGINE);
         Pool {
-            upgrades: PoolUpgrades::default(),
-            setup: PoolSetup::None,
             marks: crate::nodes::marks::api_model(profile, is_master),
-            start: count.clone(),
-            maximum: count,
-            surge: Fact::new(Surge::NONE, subject.origin.clone()),
             subnets,
-            pod_subnet: None,
-            role: None,
-            allocation: Fact::new(Allocation::default(), subject.origin.clone()),
-            interfaces: Interfaces::default(),
-            max_pods: None,
             addresses_per_node: Some(self.addresses_per_node(profile, is_master)),
-            instance_types: Listing::default(),
-            subject,
+            ..Pool::plain(subject, count.clone(), count)
         }
     }
 

@@ -7,7 +7,6 @@ use seaworthy_source::document::{Node, parse_json_fragment};
 use seaworthy_source::{Problem, SourceFile, Sources};
 use seaworthy_terraform::Value;
 
-use crate::catalog::Directory;
 use crate::field::Field;
 use crate::placeholders::without_placeholders;
 use crate::plan::{self, Plan};
@@ -78,13 +77,8 @@ fn looks_like_json(text: &str) -> bool {
 
 pub(crate) fn read(context: &Context<'_>, unit: &Unit, document: &Document) -> Outcome {
     let notes = Notes::default();
-    let site = Site {
-        sources: context.loader.sources(),
-        evaluator: None,
-        root: &unit.deployment.root,
-        notes: &notes,
-    };
-    let directory = Directory::new(Arc::clone(&context.catalog), unit.owner());
+    let site = Site::of_document(context.loader.sources(), &unit.deployment.root, &notes);
+    let directory = unit.directory(context);
     let mut reader = Reader::new(site, unit.id, &directory, &[]);
     let field = |node: &Node| Field::new(site, Vec::new().into(), Value::from(node), node.span);
     match document {

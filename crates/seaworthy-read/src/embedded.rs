@@ -1,6 +1,6 @@
 //! JSON and YAML that stand inside a string, which may have holes.
 
-use seaworthy_source::Sources;
+use seaworthy_source::SourceFile;
 use seaworthy_source::document::{Content, Node, parse_json, parse_yaml};
 use seaworthy_terraform::{Cause, Piece, Text, TextBuilder, Unknown, Value};
 
@@ -20,7 +20,7 @@ pub(crate) fn decode(text: &Text) -> Value {
             format!("{FENCE}{}{FENCE}", holes.len() - 1)
         }
     });
-    let file = Sources::new("").add_text("", spelled.collect::<String>());
+    let file = SourceFile::detached(spelled.collect::<String>());
     match (parse_json(&file).ok().or_else(|| parse_yaml(&file).ok()?.pop()), holes.first()) {
         (Some(node), _) => restore(&node, &holes),
         (None, Some(hole)) => hole.derive(text).into(),

@@ -25,7 +25,11 @@ pub(crate) struct Notes {
     pub(crate) has_plan: bool,
 }
 
-impl Site<'_> {
+impl<'a> Site<'a> {
+    pub(crate) fn of_document(sources: &'a Sources, root: &'a str, notes: &'a Notes) -> Self {
+        Self { sources, evaluator: None, root, notes }
+    }
+
     pub(crate) fn gap(&self, unknown: &Unknown) -> Gap {
         let cause = &unknown.reason().cause;
         let need = match cause {

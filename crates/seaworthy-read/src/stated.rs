@@ -10,6 +10,7 @@ use seaworthy_source::{Problem, Span};
 use seaworthy_terraform::{Cause, Refinement, Text, Unknown, Value};
 use toml::Spanned;
 
+use crate::aws::LENDS_TO_PODS;
 use crate::azure::ResourceId;
 use crate::catalog::{Export, Kind};
 use crate::config::{Config, ExistingNetwork, ExistingSubnet};
@@ -165,7 +166,7 @@ impl Stating<'_> {
         let ranges = self.ranges(std::slice::from_ref(&stated.range))?;
         let subnet = Subnet {
             zone: Some(zone),
-            lends_to_pods: Ok(stated.tags.contains_key("kubernetes.io/role/cni")),
+            lends_to_pods: Ok(stated.tags.contains_key(LENDS_TO_PODS)),
             ..Subnet::plain(identity.subject("subnet", span), Provenance::Stated, network, ranges)
         };
         let range = self.value(&stated.range);

@@ -60,7 +60,7 @@ pub(crate) fn protocol(field: &Field<'_>) -> Result<Carried, Gap> {
 
 /// Whether a list has an item, or may have one.
 pub(crate) fn may_have_items(list: &Field<'_>) -> bool {
-    !list.items().all().is_ok_and(<[_]>::is_empty)
+    !list.items().is_surely_empty()
 }
 
 /// The values of some fields, where one that is unknown is a reason for more.

@@ -6,7 +6,7 @@ use seaworthy_model::{Deployment, DeploymentId};
 use seaworthy_source::Problem;
 use seaworthy_terraform::{Loader, MissingModule, Module, RootSettings};
 
-use crate::catalog::{Catalog, Inquiry, Owner, State};
+use crate::catalog::{Catalog, Directory, Inquiry, Owner, State};
 use crate::documents::Document;
 use crate::plan::Plan;
 use crate::reader::Fragment;
@@ -52,6 +52,11 @@ pub(crate) struct Outcome {
 impl Unit {
     pub(crate) fn owner(&self) -> Owner {
         Owner { deployment: Some(self.id), environment: self.deployment.environment.clone() }
+    }
+
+    /// Where it looks up what other deployments declare.
+    pub(crate) fn directory(&self, context: &Context<'_>) -> Directory {
+        Directory::new(Arc::clone(&context.catalog), self.owner())
     }
 
     pub(crate) fn read(&self, context: &Context<'_>) -> Outcome {

@@ -153,16 +153,22 @@ impl Metadata {
 
 impl Node {
     pub fn is_ready(&self) -> bool {
-        is_ready(&self.status.conditions)
+        self.status.conditions.iter().any(Condition::says_ready)
     }
 }
 
 impl Pod {
+    pub fn has_ended(&self) -> bool {
+        matches!(self.status.phase.as_str(), "Succeeded" | "Failed")
+    }
+
     pub fn is_ready(&self) -> bool {
-        is_ready(&self.status.conditions)
+        self.status.conditions.iter().any(Condition::says_ready)
     }
 }
 
-fn is_ready(conditions: &[Condition]) -> bool {
-    conditions.iter().any(|condition| condition.kind == "Ready" && condition.status == "True")
+impl Condition {
+    pub fn says_ready(&self) -> bool {
+        self.kind == "Ready" && self.status == "True"
+    }
 }

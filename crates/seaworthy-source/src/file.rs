@@ -29,6 +29,11 @@ impl SourceFile {
         Self { id, path, text, line_starts, secrets, is_a_record }
     }
 
+    /// A text that is only to be parsed. Its spans must not reach a report.
+    pub fn detached(text: impl Into<String>) -> Self {
+        Self::new(FileId(0), PathBuf::new(), text.into())
+    }
+
     pub fn id(&self) -> FileId {
         self.id
     }

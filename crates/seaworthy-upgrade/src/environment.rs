@@ -13,7 +13,7 @@ pub struct Environment {
 
 impl Environment {
     /// What is of another cluster, or of a later time, is no evidence and is left out.
-    pub fn observations(&self) -> impl Iterator<Item = &Observation> {
+    pub(crate) fn observations(&self) -> impl Iterator<Item = &Observation> {
         let latest = &self.latest;
         let is_evidence = |own: &&Observation| {
             own.id.eq_ignore_ascii_case(&latest.id) && own.taken < latest.taken

@@ -67,7 +67,7 @@ impl Run {
     }
 
     /// One sighting alone says nothing of how long.
-    pub fn is_measured(&self) -> bool {
+    pub(crate) fn is_measured(&self) -> bool {
         self.since < self.until
     }
 }

@@ -1,8 +1,8 @@
 //! A definition of the user's, whose embedded template goes to the Gatekeeper engine.
 
-use seaworthy_model::Gap;
 use seaworthy_model::azure_policy::CustomDefinition;
 use seaworthy_model::kubernetes::Tree;
+use seaworthy_model::{Aks, Gap};
 
 use super::constraint::{Judge, Knob};
 use super::draft::{Draft, Use};
@@ -11,8 +11,6 @@ use super::scene::{EXCLUDED_CONTAINERS, EXCLUDED_IMAGES, EXCLUDED_NAMESPACES};
 use crate::edit::empty_map;
 use crate::gatekeeper::Standalone;
 use crate::{Edit, Kinds, Read};
-
-const CLUSTERS: &str = "Microsoft.ContainerService/managedClusters";
 
 /// Where a rule's `details` commonly take an exclusion.
 const KNOBS: [(&str, &[&str]); 4] = [
@@ -89,5 +87,5 @@ fn is_for_aks(condition: &Tree, owner: &str) -> Result<bool, Gap> {
             return Err(Gap::needing(reason, "a snapshot with the cluster's constraints"));
         }
     };
-    Ok(types.iter().any(|own| own.eq_ignore_ascii_case(CLUSTERS)))
+    Ok(types.iter().any(|own| own.eq_ignore_ascii_case(Aks::RESOURCE_TYPE)))
 }

@@ -21,10 +21,10 @@ use self::inventory::Synced;
 use self::mutation::Mutator;
 pub(crate) use self::standalone::Standalone;
 use crate::envelope::envelope;
-use crate::matching::namespace_name;
+use crate::matching::{namespace_name, wildcard};
 use crate::rego::Input;
 use crate::resources::selectors_hold;
-use crate::{Match, Read, Request, Review, wildcard};
+use crate::{Match, Read, Request, Review};
 
 const WEBHOOK: &str = "validation.gatekeeper.sh";
 const IGNORE_LABEL: &str = "admission.gatekeeper.sh/ignore";

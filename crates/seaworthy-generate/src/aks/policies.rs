@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::mem::discriminant;
 
 use seaworthy_admission::azure::{Description, describe};
-use seaworthy_model::listed;
+use seaworthy_model::{is_guid, listed};
 use serde_json::{Value, json};
 
+use crate::Refusal;
 use crate::cloud::Cluster;
 use crate::spec::aks::{Policy, Settings};
 use crate::spec::{Complaint, Cursor, Environment};
 use crate::text::{Variables, hcl};
-use crate::{Refusal, validate};
 
 /// Short names for the spec. Any other definition goes by its GUID or its display name.
 const NAMES: [(&str, &str); 24] = [
@@ -187,7 +187,7 @@ fn definition(policy: &Policy, at: Cursor<'_>) -> Result<Description, Refusal> {
         None => (policy.name.0.as_str(), at.at("name")),
     };
     let guid = NAMES.iter().find(|(short, _)| *short == name).map(|(_, guid)| *guid);
-    let last = name.rsplit('/').next().filter(|last| validate::is_guid(last));
+    let last = name.rsplit('/').next().filter(|last| is_guid(last));
     let is_usual = |own: &Description| {
         OWN_KEYS[..2].iter().all(|(name, _)| own.parameters.contains_key(*name))
     };

@@ -1,7 +1,7 @@
 //! What AKS refuses, said in the spec's own words.
 
-use seaworthy_model::Surge;
 use seaworthy_model::addresses::{MOST_AKS_NODES, MOST_KUBENET_NODES};
+use seaworthy_model::{Surge, is_guid};
 
 use super::peerings;
 use crate::spec::aks::{Mode, Os, Pool, Settings, Tier};
@@ -25,7 +25,7 @@ pub(super) fn environment(
         let message = format!("{:?} is not a region of Azure", settings.region);
         return environment.at("region").refuse(message, "write one such as `japaneast`");
     }
-    if settings.subscription.as_deref().is_some_and(|id| !validate::is_guid(id)) {
+    if settings.subscription.as_deref().is_some_and(|id| !is_guid(id)) {
         let help = "write the GUID that `az account show --query id` prints";
         return environment.at("subscription").refuse("this is not a subscription's id", help);
     }

@@ -9,13 +9,6 @@ use seaworthy_source::closest;
 use super::Complaint;
 use super::values::written_as;
 
-const WEEKS: [(&str, WeekOfMonth); 5] = [
-    ("first", WeekOfMonth::First),
-    ("second", WeekOfMonth::Second),
-    ("third", WeekOfMonth::Third),
-    ("fourth", WeekOfMonth::Fourth),
-    ("last", WeekOfMonth::Last),
-];
 const FILLERS: [&str; 13] = [
     "and", "at", "between", "each", "every", "from", "of", "on", "the", "to", "until", "week",
     "weekly",
@@ -103,7 +96,10 @@ impl Said {
                     let units = ["am", "pm", "h", "hrs", "hours", "weeks", "st", "nd", "rd", "th"];
                     said.add_number(word, words.next_if(|next| units.contains(next)), is_length)?;
                 }
-                _ => match WEEKS.into_iter().find(|(name, _)| *name == word) {
+                _ => match WeekOfMonth::NAMED
+                    .into_iter()
+                    .find(|(name, _)| word.eq_ignore_ascii_case(name))
+                {
                     Some((_, week)) => said.ordinal = Some(week as i8),
                     None if said.times.len() == 1 && !said.days.is_empty() => {
                         said.last_day = Some(day(word)?);
@@ -151,7 +147,7 @@ impl Said {
             ([], Some(_)) => Err(no_day()),
             (&[day], None) => Ok(Schedule::Weekly(day)),
             (&[day], Some(ordinal)) => {
-                let week = WEEKS.into_iter().find(|(_, week)| *week as i8 == ordinal);
+                let week = WeekOfMonth::NAMED.into_iter().find(|(_, week)| *week as i8 == ordinal);
                 Ok(Schedule::RelativeMonthly(week.ok_or_else(no_day)?.1, day))
             }
             (&[first, last], None) if last.next() == first && !is_list => Ok(Schedule::Daily),

@@ -75,9 +75,7 @@ impl Survey<'_> {
         permission: &str,
         items: impl Future<Output = Items>,
     ) -> Vec<Value> {
-        let pruned =
-            async { Ok(items.await?.into_iter().map(|own| prune::item(call, own)).collect()) };
-        Box::pin(self.recorder.record(call, of, permission, pruned)).await
+        self.recorder.record_pruned((call, of, permission), prune::item, items).await
     }
 
     /// Records a call that is one operation.

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use seaworthy_snapshot::Call;
 use seaworthy_snapshot::withheld::marker;
-use seaworthy_source::Sources;
+use seaworthy_source::SourceFile;
 use seaworthy_source::document::{Content, Node, parse_yaml};
 use serde_json::{Map, Value};
 
@@ -76,7 +76,7 @@ fn time(time: &mut Value) {
 
 /// The add-on's configuration, in JSON or YAML, as JSON with only what decides pods' addresses.
 fn cni_settings(text: &str) -> Option<Value> {
-    let file = Sources::new("").add_text("", text);
+    let file = SourceFile::detached(text);
     let documents = parse_yaml(&file).ok()?;
     let mut kept = Map::new();
     let Some(root) = documents.first() else { return Some("{}".into()) };

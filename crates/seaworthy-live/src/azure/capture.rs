@@ -6,14 +6,12 @@ use futures_util::future::{join, join_all, join4};
 use seaworthy_snapshot::Call;
 use serde_json::Value;
 
-use super::cluster::node_group_id;
+use super::cluster::{CLUSTERS, node_group_id};
 use super::{Aks, Arm, api, id, prune};
 use crate::Options;
 use crate::json::Json;
 use crate::kubernetes::Uses;
 use crate::recorder::{Items, Recorder};
-
-const CLUSTERS: &str = "Microsoft.ContainerService/managedClusters";
 
 /// One capture of a cluster that could be read.
 pub(super) struct Survey<'a> {
@@ -59,9 +57,7 @@ impl Survey<'_> {
         permission: &str,
         items: impl Future<Output = Items>,
     ) -> Vec<Value> {
-        let pruned =
-            async { Ok(items.await?.into_iter().map(|own| prune::item(call, own)).collect()) };
-        Box::pin(self.recorder.record(call, of, permission, pruned)).await
+        self.recorder.record_pruned((call, of, permission), prune::item, items).await
     }
 
     pub(super) async fn one(&self, path: &str, version: &str) -> Items {

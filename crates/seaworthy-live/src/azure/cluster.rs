@@ -13,7 +13,7 @@ use crate::json::Json;
 use crate::patience::Setback;
 use crate::recorder::Items;
 
-const CLUSTERS: &str = "providers/Microsoft.ContainerService/managedClusters";
+pub(super) const CLUSTERS: &str = "Microsoft.ContainerService/managedClusters";
 
 /// A cluster's resource id, or as much of it as the user gave.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,7 +56,7 @@ impl AksName {
     fn id(&self) -> Option<String> {
         let (subscription, group) = (self.subscription.as_ref()?, self.resource_group.as_ref()?);
         Some(format!(
-            "/subscriptions/{subscription}/resourceGroups/{group}/{CLUSTERS}/{}",
+            "/subscriptions/{subscription}/resourceGroups/{group}/providers/{CLUSTERS}/{}",
             self.name
         ))
     }
@@ -146,7 +146,8 @@ fn hosts(cluster: &Value) -> Vec<String> {
 
 /// The clusters that the caller may read. A subscription that refuses holds none of those.
 async fn visible(arm: &Arm, subscription: Option<&str>) -> Items {
-    let within = async |id: &str| arm.list(&format!("{id}/{CLUSTERS}"), api::AKS, &[]).await;
+    let within =
+        async |id: &str| arm.list(&format!("{id}/providers/{CLUSTERS}"), api::AKS, &[]).await;
     if let Some(subscription) = subscription {
         return within(&format!("/subscriptions/{subscription}")).await;
     }
@@ -163,7 +164,7 @@ mod tests {
 
     #[test]
     fn a_name_is_a_cluster_s_and_nothing_else_s() {
-        let id = format!("/subscriptions/s/resourcegroups/g/{CLUSTERS}/c");
+        let id = format!("/subscriptions/s/resourcegroups/g/providers/{CLUSTERS}/c");
         let parsed: AksName = id.parse().unwrap();
         assert!(parsed.id().unwrap().eq_ignore_ascii_case(&id));
         assert!("G/C".parse::<AksName>().unwrap().fits(&id));

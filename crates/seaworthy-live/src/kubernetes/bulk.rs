@@ -3,7 +3,7 @@
 use std::future::ready;
 
 use seaworthy_snapshot::kubernetes::NO_POD_RANGE;
-use seaworthy_snapshot::kubernetes::{Condition, ContainerStatus, Event, Node, Pod};
+use seaworthy_snapshot::kubernetes::{ContainerStatus, Event, Node, Pod};
 use seaworthy_snapshot::{Call, Record};
 use serde::Deserialize;
 use serde_json::Value;
@@ -89,7 +89,7 @@ fn empty(call: Call) -> Record {
 fn node(mut node: Node) -> Node {
     let conditions = &mut node.status.conditions;
     conditions.retain(|own| own.kind == "Ready" || own.status != "False");
-    for healthy in conditions.iter_mut().filter(|own| is_ready(own)) {
+    for healthy in conditions.iter_mut().filter(|own| own.says_ready()) {
         (healthy.reason, healthy.message) = Default::default();
     }
     node
@@ -100,16 +100,12 @@ fn pod(mut pod: Pod) -> Pod {
     status
         .conditions
         .retain(|own| own.kind == "Ready" || (own.kind == "PodScheduled" && own.status != "True"));
-    for healthy in status.conditions.iter_mut().filter(|own| is_ready(own)) {
+    for healthy in status.conditions.iter_mut().filter(|own| own.says_ready()) {
         healthy.last_transition_time = None;
     }
     status.init_container_statuses.retain_mut(keep_waiting);
     status.container_statuses.retain_mut(keep_waiting);
     pod
-}
-
-fn is_ready(condition: &Condition) -> bool {
-    condition.kind == "Ready" && condition.status == "True"
 }
 
 fn keep_waiting(container: &mut ContainerStatus) -> bool {

@@ -176,8 +176,7 @@ impl<'a> Budget<'a> {
 }
 
 fn pod_range_budget<'a>(estate: &Estate, cluster: &'a Cluster) -> Option<Budget<'a>> {
-    let range =
-        cluster.pod_range.as_ref().filter(|_| !cluster.pools.all().is_ok_and(<[_]>::is_empty))?;
+    let range = cluster.pod_range.as_ref().filter(|_| !cluster.pools.is_surely_empty())?;
     let block = match &cluster.platform {
         Platform::ApiModel(model) => model.node_block.get().copied(),
         Platform::Kubernetes { node_block } => Ok(*node_block),

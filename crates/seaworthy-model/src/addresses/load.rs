@@ -104,7 +104,7 @@ impl Load {
     }
 
     /// The index of the demand whose growth costs most.
-    pub fn costliest_growth(&self) -> Option<usize> {
+    fn costliest_growth(&self) -> Option<usize> {
         self.greatest(|own| {
             own.maximum.saturating_sub(own.start).saturating_mul(own.per_node.certain)
         })

@@ -56,7 +56,7 @@ impl PerNode {
     }
 
     /// The /28 blocks that it holds; nothing without prefix delegation.
-    pub fn vpc_cni_prefixes(cni: VpcCni, machine: InstanceType) -> Option<Self> {
+    pub(crate) fn vpc_cni_prefixes(cni: VpcCni, machine: InstanceType) -> Option<Self> {
         (cni.prefix_delegation && machine.nitro).then(|| Self::fixed(slots(cni, machine, 0)))
     }
 }

@@ -32,7 +32,7 @@ impl InstanceType {
     }
 
     /// The addresses for pods when every interface is attached and full.
-    pub fn pod_addresses(self) -> u64 {
+    pub(crate) fn pod_addresses(self) -> u64 {
         self.interfaces * self.addresses.saturating_sub(1)
     }
 }

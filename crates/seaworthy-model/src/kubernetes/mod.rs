@@ -5,14 +5,15 @@ pub mod notation;
 mod object;
 pub mod scheduling;
 mod selector;
+mod service;
 mod tree;
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::sync::Arc;
 
 pub use object::{Delivery, Object, Overlay, Release, pod_template_path};
 pub use selector::selects;
+pub use service::{Endpoint, Protocol, Service, ServicePort, Target};
 pub use tree::{Content, Tree};
 
 use rustc_hash::FxHashSet;
@@ -89,37 +90,6 @@ pub struct ContainerPort {
 }
 
 #[derive(Clone, Debug)]
-pub struct Service {
-    pub meta: Meta,
-    /// `ClusterIP`, `NodePort`, `LoadBalancer` or `ExternalName`.
-    pub kind: Fact<String>,
-    pub selector: BTreeMap<String, Fact<String>>,
-    pub ports: Vec<ServicePort>,
-    pub load_balancer_address: Option<Fact<String>>,
-    pub load_balancer_class: Option<Fact<String>>,
-}
-
-#[derive(Clone, Debug)]
-pub struct ServicePort {
-    pub port: Fact<u16>,
-    pub target: Fact<Target>,
-    pub protocol: Fact<Protocol>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Target {
-    Number(u16),
-    Name(String),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Protocol {
-    Tcp,
-    Udp,
-    Sctp,
-}
-
-#[derive(Clone, Debug)]
 pub struct Ingress {
     pub meta: Meta,
     pub class: Option<Fact<String>>,
@@ -134,15 +104,6 @@ pub struct Webhook {
     pub port: Fact<u16>,
     /// With `failurePolicy: Ignore`, requests are admitted after a timeout instead of refused.
     pub fails_open: bool,
-}
-
-/// Where a port of a Service leads.
-#[derive(Clone, Debug)]
-pub struct Endpoint<'a> {
-    /// Nothing when no manifest has the pods, and the port is given by number.
-    pub workload: Option<&'a Workload>,
-    pub port: Fact<u16>,
-    pub protocol: Protocol,
 }
 
 impl Manifests {
@@ -176,7 +137,7 @@ impl Manifests {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.objects.all().is_ok_and(<[_]>::is_empty) && self.pod_subnets.is_empty()
+        self.objects.is_surely_empty() && self.pod_subnets.is_empty()
     }
 
     /// Whether its pods may have pull secrets, of their own or from their service account.
@@ -215,64 +176,5 @@ impl Manifests {
             &self.workloads,
             port.ok_or_else(|| missing(format!("port {wanted} of Service {namespace}/{name}")))?,
         )
-    }
-}
-
-impl Service {
-    /// Follows one of its ports to the ports of its pods, which are among the candidates'.
-    pub fn endpoints<'w>(
-        &self,
-        candidates: impl IntoIterator<Item = &'w Workload>,
-        port: &ServicePort,
-    ) -> Result<Vec<Endpoint<'w>>, Gap> {
-        let protocol = *port.protocol.get()?;
-        let workloads: Vec<_> =
-            candidates.into_iter().filter(|workload| self.selects(workload)).collect();
-        match port.target.get()? {
-            Target::Number(number) => {
-                let endpoint = |workload| Endpoint {
-                    workload,
-                    port: Fact::new(*number, port.target.origin.clone()),
-                    protocol,
-                };
-                let nobody = workloads.is_empty().then_some(None);
-                Ok(workloads.into_iter().map(Some).chain(nobody).map(endpoint).collect())
-            }
-            Target::Name(name) => {
-                let named = workloads.into_iter().filter_map(|workload| {
-                    let mut ports =
-                        workload.containers.iter().flat_map(|container| &container.ports);
-                    let own = ports.find(|own| own.name.as_ref() == Some(name))?;
-                    Some(Endpoint { workload: Some(workload), port: own.number.clone(), protocol })
-                });
-                let reason = format!(
-                    "no pod in the manifests has the port {name} of {}",
-                    self.meta.subject.address
-                );
-                Some(named.collect::<Vec<_>>())
-                    .filter(|found| !found.is_empty())
-                    .ok_or_else(|| Gap::needing(reason, "the manifest that has it"))
-            }
-        }
-    }
-
-    pub fn selects(&self, workload: &Workload) -> bool {
-        let namespaces = self.meta.namespace.as_ref().zip(workload.meta.namespace.as_ref());
-        let has = |(key, wanted): (&String, &Fact<String>)| {
-            workload.pod_labels.get(key).is_some_and(|own| own.value == wanted.value)
-        };
-        !self.selector.is_empty()
-            && namespaces.is_none_or(|(a, b)| a == b)
-            && self.selector.iter().all(has)
-    }
-}
-
-impl fmt::Display for Protocol {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(match self {
-            Self::Tcp => "TCP",
-            Self::Udp => "UDP",
-            Self::Sctp => "SCTP",
-        })
     }
 }

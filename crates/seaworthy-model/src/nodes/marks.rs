@@ -72,7 +72,7 @@ impl Taint {
     }
 
     /// False too for one that an agent takes off once the node is ready.
-    pub fn repels(&self) -> bool {
+    pub(crate) fn repels(&self) -> bool {
         let signs = ["not-ready", "startup", "ignore-taint", "uninitialized", "unregistered"];
         self.effect != Effect::PreferNoSchedule && !signs.iter().any(|own| self.key.contains(own))
     }

@@ -20,3 +20,5 @@ pub use flows::{Flow, Purpose, required_flows};
 pub use parts::{Link, Parts};
 pub use routing::{Endpoint, Entrance, Gateway, Nat, NextHop, PublicAddress, Route, RouteTable};
 pub use trace::{Obstacle, Outcome, Remedy, Trace};
+
+pub const HTTPS: u16 = 443;

@@ -79,6 +79,16 @@ pub enum WeekOfMonth {
     Last = -1,
 }
 
+impl WeekOfMonth {
+    pub const NAMED: [(&str, Self); 5] = [
+        ("First", Self::First),
+        ("Second", Self::Second),
+        ("Third", Self::Third),
+        ("Fourth", Self::Fourth),
+        ("Last", Self::Last),
+    ];
+}
+
 impl Window {
     /// AKS needs this many hours in a row.
     pub const LEAST_HOURS: u8 = 4;

@@ -4,10 +4,11 @@ use seaworthy_model::access::Identities;
 use seaworthy_model::kubernetes::Manifests;
 use seaworthy_model::range::{EKS_SERVICES, PRIVATE};
 use seaworthy_model::{
-    Cluster, Eks, Estate, Fact, Gap, Listing, Need, Origin, Platform, PodNetwork,
+    Cluster, Eks, Estate, Fact, Gap, Listing, Need, Origin, Platform, PodNetwork, Range,
 };
 
 use super::{pod_network, traffic};
+use crate::field::Field;
 use crate::reader::Reader;
 use crate::{nodes, upgrades};
 
@@ -17,18 +18,8 @@ pub(super) fn read(reader: &mut Reader<'_>) {
     for resource in reader.managed("aws_eks_cluster") {
         let settings = resource.block("kubernetes_network_config");
         let (family, services) = (settings.get("ip_family"), settings.get("service_ipv4_cidr"));
-        let (service_range, pod_network) = match family.keyword_or("ipv4").as_deref() {
-            Ok("ipv6") => (None, Fact::new(PodNetwork::Ipv6, family.origin())),
-            Ok(_) if services.is_set() => (services.range(), pod_network::read(reader, resource)),
-            Ok(_) => (
-                Some(pending_service_range(services.origin())),
-                pod_network::read(reader, resource),
-            ),
-            Err(gap) => (
-                Some(Fact::unknown(gap.clone(), family.origin())),
-                Fact::unknown(gap.clone(), family.origin()),
-            ),
-        };
+        let (service_range, pod_network) =
+            ranges_by_family(&family, &services, || pod_network::read(reader, resource));
         let subnets = reader.aws_subnets(&resource.block("vpc_config").get("subnet_ids"));
         let name = resource.get("name");
         let cluster = Cluster {
@@ -53,8 +44,24 @@ pub(super) fn read(reader: &mut Reader<'_>) {
     }
 }
 
+/// The service range and the pods' network, both of which IPv6 takes over.
+pub(crate) fn ranges_by_family(
+    family: &Field<'_>,
+    services: &Field<'_>,
+    pod_network: impl FnOnce() -> Fact<PodNetwork>,
+) -> (Option<Fact<Range>>, Fact<PodNetwork>) {
+    match family.keyword_or("ipv4") {
+        Ok(own) if own == "ipv6" => (None, Fact::new(PodNetwork::Ipv6, family.origin())),
+        Ok(_) if services.is_set() => (services.range(), pod_network()),
+        Ok(_) => (Some(pending_service_range(services.origin())), pod_network()),
+        Err(gap) => {
+            (Some(Fact::unknown(gap.clone(), family.origin())), Fact::unknown(gap, family.origin()))
+        }
+    }
+}
+
 /// The service range that EKS will choose, which waits for the VPC to be known.
-pub(crate) fn pending_service_range<T>(origin: Origin) -> Fact<T> {
+fn pending_service_range(origin: Origin) -> Fact<Range> {
     let gap = Gap::new("EKS chooses the service range by the VPC's block", Need::Plan);
     Fact::unknown(gap, Origin { default_of: Some(EKS), ..origin })
 }

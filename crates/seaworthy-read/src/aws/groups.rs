@@ -2,11 +2,11 @@
 
 use std::cell::OnceCell;
 
-use seaworthy_model::nodes::{NodeMarks, PoolSetup};
-use seaworthy_model::upgrades::PoolUpgrades;
-use seaworthy_model::{Allocation, Fact, Gap, Listing, Pool, Surge};
+use seaworthy_model::traffic::Tag;
+use seaworthy_model::{Fact, Gap, Listing, Pool, Surge};
 use seaworthy_terraform::{Text, Value};
 
+use super::launch_template::Template;
 use super::{launch_template, traffic};
 use crate::field::Field;
 use crate::nodes::eks::Surroundings;
@@ -14,8 +14,6 @@ use crate::nodes::marks;
 use crate::reader::{Reader, StrayPool};
 use crate::resource::Resource;
 use crate::upgrades::eks::Lookups;
-
-const CLUSTER_TAG: &str = "kubernetes.io/cluster/";
 
 pub(super) fn read(reader: &mut Reader<'_>) {
     let (surroundings, lookups) = (OnceCell::new(), OnceCell::new());
@@ -27,9 +25,9 @@ pub(super) fn read(reader: &mut Reader<'_>) {
         let pool = Pool {
             setup: surroundings.managed(group, &template),
             upgrades: lookups.get_or_init(|| Lookups::of(reader)).group(group, &template),
-            marks: marks::managed_group(group, &launch_template::of(reader, group)),
-            surge: surge(&group.block("update_config")),
-            instance_types: managed_types(reader, group),
+            marks: marks::managed_group(group, &template),
+            surge: managed_surge(&group.block("update_config")),
+            instance_types: managed_types(group, &template),
             ..pool(
                 reader,
                 group,
@@ -57,8 +55,8 @@ pub(super) fn read(reader: &mut Reader<'_>) {
         let pool = Pool {
             setup: surroundings.self_managed(group, &template, &cluster),
             upgrades: lookups.get_or_init(|| Lookups::of(reader)).group(group, &template),
-            marks: marks::self_managed_group(&launch_template::of(reader, group)),
-            instance_types: own_types(reader, group),
+            marks: marks::self_managed_group(&template),
+            instance_types: own_types(group, &template),
             ..pool(reader, group, &name, sizes, "vpc_zone_identifier")
         };
         let doubt = cluster.first_hole().map(|hole| reader.site.gap(hole));
@@ -80,49 +78,41 @@ fn pool(
     let mut subject = reader.subject(group, name);
     subject.name.truncate(subject.name.trim_end_matches('-').len());
     Pool {
-        setup: PoolSetup::None,
-        marks: NodeMarks::default(),
-        upgrades: PoolUpgrades::default(),
-        start: start.count(),
-        maximum: maximum.count(),
-        surge: Fact::new(Surge::NONE, subject.origin.clone()),
         subnets: reader.aws_subnets(&group.get(subnets)),
-        pod_subnet: None,
-        role: None,
-        allocation: Fact::new(Allocation::default(), subject.origin.clone()),
         interfaces: traffic::interfaces(reader, group),
-        max_pods: None,
-        addresses_per_node: None,
-        instance_types: Listing::default(),
-        subject,
+        ..Pool::plain(subject, start.count(), maximum.count())
     }
 }
 
-fn surge(update: &Field<'_>) -> Fact<Surge> {
-    let (strategy, count, percent) = (
-        update.get("update_strategy"),
-        update.get("max_unavailable"),
-        update.get("max_unavailable_percentage"),
-    );
+fn managed_surge(update: &Field<'_>) -> Fact<Surge> {
+    let strategy = update.get("update_strategy");
     match strategy.keyword_or("default").as_deref() {
         Err(gap) => Fact::unknown(gap.clone(), strategy.origin()),
         Ok("minimal") => Fact::new(Surge::NONE, strategy.origin()),
-        Ok(_) if count.is_set() && count.count().known() != Some(&0) => {
-            count.count().map(|unavailable| Surge::Zonal { unavailable, unavailable_percent: 0 })
-        }
-        Ok(_) if percent.is_set() => percent
-            .count()
-            .map(|unavailable_percent| Surge::Zonal { unavailable: 0, unavailable_percent }),
-        Ok(_) => update.default(Surge::EKS_DEFAULT, "EKS"),
+        Ok(_) => surge(update, ["max_unavailable", "max_unavailable_percentage"]),
     }
 }
 
-fn managed_types(reader: &Reader<'_>, group: &Resource<'_>) -> Listing<Fact<String>> {
+/// EKS takes no count below 1, so 0 is how a state spells one that is not set.
+pub(crate) fn surge(update: &Field<'_>, [count, percent]: [&str; 2]) -> Fact<Surge> {
+    let written = |name| update.get(name).if_set().map(|own| own.count());
+    match (written(count).filter(|own| own.known() != Some(&0)), written(percent)) {
+        (Some(count), _) => {
+            count.map(|unavailable| Surge::Zonal { unavailable, unavailable_percent: 0 })
+        }
+        (None, Some(percent)) => {
+            percent.map(|unavailable_percent| Surge::Zonal { unavailable: 0, unavailable_percent })
+        }
+        (None, None) => update.default(Surge::EKS_DEFAULT, "EKS"),
+    }
+}
+
+fn managed_types(group: &Resource<'_>, template: &Template<'_>) -> Listing<Fact<String>> {
     let listed = group.get("instance_types").items();
-    if !listed.all().is_ok_and(<[_]>::is_empty) {
+    if !listed.is_surely_empty() {
         return listed.map(|name| name.string());
     }
-    match template_type(reader, group) {
+    match template_type(template) {
         Ok(named) => {
             vec![named.unwrap_or_else(|| group.body.default("t3.medium".into(), "EKS"))].into()
         }
@@ -130,18 +120,18 @@ fn managed_types(reader: &Reader<'_>, group: &Resource<'_>) -> Listing<Fact<Stri
     }
 }
 
-fn own_types(reader: &Reader<'_>, group: &Resource<'_>) -> Listing<Fact<String>> {
+fn own_types(group: &Resource<'_>, template: &Template<'_>) -> Listing<Fact<String>> {
     let mixed = group.block("mixed_instances_policy").block("launch_template");
     let overrides =
         mixed.get("override").items().filter_map(|each| each.get("instance_type").if_set());
-    if !overrides.all().is_ok_and(<[_]>::is_empty) {
+    if !overrides.is_surely_empty() {
         return overrides.map(|name| name.string());
     }
-    template_type(reader, group).map_or_else(Listing::unknown, |named| Vec::from_iter(named).into())
+    template_type(template).map_or_else(Listing::unknown, |named| Vec::from_iter(named).into())
 }
 
-fn template_type(reader: &Reader<'_>, group: &Resource<'_>) -> Result<Option<Fact<String>>, Gap> {
-    let template = launch_template::of(reader, group)?;
+fn template_type(template: &Template<'_>) -> Result<Option<Fact<String>>, Gap> {
+    let template = template.clone()?;
     Ok(template.and_then(|own| own.get("instance_type").if_set()).map(|named| named.string()))
 }
 
@@ -151,7 +141,8 @@ fn tags<'a>(group: &Resource<'a>) -> Field<'a> {
 
 fn has_unknown_key(group: &Resource<'_>) -> bool {
     let tags = tags(group).items();
-    let may_be_it = |key: Text| !key.is_known() && CLUSTER_TAG.starts_with(key.known_prefix());
+    let may_be_it =
+        |key: Text| !key.is_known() && Tag::CLUSTER_PREFIX.starts_with(key.known_prefix());
     tags.more.is_some() || tags.known.iter().any(|tag| tag.get("key").text().is_some_and(may_be_it))
 }
 
@@ -159,7 +150,7 @@ fn tagged_cluster(group: &Resource<'_>) -> Option<Text> {
     tags(group).items().known.iter().find_map(|tag| {
         let key = tag.get("key").value().and_then(Value::to_text)?;
         key.known_prefix()
-            .starts_with(CLUSTER_TAG)
-            .then(|| key.slice(CLUSTER_TAG.len()..key.spelling().len()))
+            .starts_with(Tag::CLUSTER_PREFIX)
+            .then(|| key.slice(Tag::CLUSTER_PREFIX.len()..key.spelling().len()))
     })
 }

@@ -6,11 +6,11 @@ use crate::field::Field;
 use crate::reader::Reader;
 use crate::resource::Resource;
 
+/// A group's launch template, if it has one.
+pub(crate) type Template<'t> = Result<Option<&'t Resource<'t>>, Gap>;
+
 /// Nothing when the group has none.
-pub(super) fn of<'a>(
-    reader: &Reader<'a>,
-    group: &Resource<'_>,
-) -> Result<Option<&'a Resource<'a>>, Gap> {
+pub(super) fn of<'a>(reader: &Reader<'a>, group: &Resource<'_>) -> Template<'a> {
     let plain = group.block("launch_template");
     let mixed = group
         .block("mixed_instances_policy")
@@ -40,4 +40,9 @@ pub(super) fn of<'a>(
         return Err(Gap::needing(reason, "the group on the template's latest version"));
     }
     Ok(Some(template))
+}
+
+/// A launch configuration has an argument of its own for what is encoded.
+pub(crate) fn user_data<'a>(template: &Resource<'a>) -> Field<'a> {
+    template.get("user_data").or(template.get("user_data_base64"))
 }

@@ -4,14 +4,16 @@ mod access;
 mod cluster;
 mod existing;
 mod groups;
-mod launch_template;
+pub(crate) mod launch_template;
 mod network;
 mod pod_network;
 mod tags;
 pub(crate) mod traffic;
 
 pub(crate) use access::{ACCESS_TYPES, GRANT_TYPES, read as read_access};
-pub(crate) use cluster::{complete_service_range, pending_service_range};
+pub(crate) use cluster::{complete_service_range, ranges_by_family};
+pub(crate) use groups::surge;
+pub(crate) use network::LENDS_TO_PODS;
 pub(crate) use pod_network::settings as cni_settings;
 
 use crate::reader::Reader;

@@ -11,7 +11,7 @@ use crate::field::Field;
 use crate::reader::{Reader, printable};
 use crate::resource::Resource;
 
-pub(super) const LENDS_TO_PODS: &str = "kubernetes.io/role/cni";
+pub(crate) const LENDS_TO_PODS: &str = "kubernetes.io/role/cni";
 
 pub(super) fn read(reader: &mut Reader<'_>) {
     for resource in reader.managed("aws_vpc") {
@@ -62,9 +62,10 @@ fn add_subnet(reader: &mut Reader<'_>, resource: &Resource<'_>) {
     let range = resource.attribute("cidr_block").range().filter(|_| !ipv6_only);
     let zone = resource.get("availability_zone").or(resource.get("availability_zone_id"));
     let zone = if zone.is_set() { zone } else { resource.attribute("availability_zone") };
-    let lends = tags::of(reader, resource).get(LENDS_TO_PODS);
+    let tags = tags::of(reader, resource);
+    let lends = tags.get(LENDS_TO_PODS);
     let subnet = Subnet {
-        subject: reader.subject(resource, &tags::of(reader, resource).get("Name")),
+        subject: reader.subject(resource, &tags.get("Name")),
         provenance: Provenance::Created,
         network: reader.vpc(&resource.get("vpc_id")).value,
         ranges: Vec::from_iter(range).into(),

@@ -5,6 +5,7 @@ use seaworthy_model::{Fact, Gap, Id, PodNetwork, Subnet, VpcCni};
 use seaworthy_terraform::Text;
 
 use crate::field::Field;
+use crate::nodes::mentions;
 use crate::reader::{Reader, printable};
 use crate::resource::Resource;
 
@@ -17,17 +18,14 @@ pub(super) fn read(reader: &Reader<'_>, cluster: &Resource<'_>) -> Fact<PodNetwo
             cluster.body.origin(),
         )
     };
-    let mentions = |field: Field<'_>, words: &[&str]| {
-        field.text().is_some_and(|text| words.iter().any(|word| text.spelling().contains(word)))
-    };
     let replaced = reader.managed("helm_release").find(|release| {
-        mentions(release.get("chart"), &OTHER_PLUGINS)
-            || mentions(release.get("chart"), &["aws-vpc-cni"])
+        mentions(&release.get("chart"), &OTHER_PLUGINS)
+            || mentions(&release.get("chart"), &["aws-vpc-cni"])
     });
     let patched = || {
         reader
             .managed("kubernetes_env")
-            .find(|patch| mentions(patch.block("metadata").get("name"), &["aws-node"]))
+            .find(|patch| mentions(&patch.block("metadata").get("name"), &["aws-node"]))
     };
     let scripted = || {
         reader.managed("null_resource").chain(reader.managed("terraform_data")).find(|script| {

@@ -1,5 +1,6 @@
 //! How the Resource Manager API spells a cluster, which is what an `azapi_resource` holds.
 
+use seaworthy_model::Aks;
 use seaworthy_model::nodes::ClusterSetup;
 
 use super::AZAPI;
@@ -10,7 +11,7 @@ use crate::reader::Reader;
 use crate::resource::Resource;
 use crate::{nodes, upgrades};
 
-pub(super) const CLUSTERS: &str = "Microsoft.ContainerService/managedClusters";
+pub(crate) const CLUSTERS: &str = Aks::RESOURCE_TYPE;
 const POOLS: &str = "Microsoft.ContainerService/managedClusters/agentPools";
 const WINDOWS: &str = "Microsoft.ContainerService/managedClusters/maintenanceConfigurations";
 

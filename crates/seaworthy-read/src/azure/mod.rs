@@ -2,6 +2,7 @@
 
 mod access;
 mod aks;
+mod attachments;
 mod azapi;
 mod azurerm;
 mod existing;
@@ -15,7 +16,7 @@ pub(crate) use access::{
     ACCESS_TYPES, GRANT_TYPES, Holder, ROLE_LOOKUPS, TEMPLATE_TYPES, object_id, read as read_access,
 };
 pub(crate) use aks::complete_pools;
-pub(crate) use azapi::at;
+pub(crate) use azapi::{CLUSTERS, at};
 pub(crate) use id::{ResourceId, without_group};
 pub(crate) use traffic::TRAFFIC_TYPES;
 
@@ -35,7 +36,7 @@ pub(crate) const NETWORK_TYPES: &[&str] = &[
 /// Its `type` argument says what it is, so it may be a cluster or a network.
 pub(crate) const AZAPI: &str = "azapi_resource";
 
-const AZAPI_UPDATE: &str = "azapi_update_resource";
+pub(crate) const AZAPI_UPDATE: &str = "azapi_update_resource";
 
 pub(crate) fn read(reader: &mut Reader<'_>) {
     existing::read(reader);

@@ -4,7 +4,7 @@ use seaworthy_model::{
     Cloud, Fact, Gap, Id, Listing, Need, Network, Peering, Provenance, Range, Subject, Subnet,
 };
 
-use super::{AZAPI_UPDATE, ResourceId, azapi, traffic};
+use super::{AZAPI_UPDATE, ResourceId, azapi};
 use crate::field::Field;
 use crate::reader::{Reader, printable};
 use crate::resource::Resource;
@@ -13,7 +13,6 @@ use crate::resource::Resource;
 struct SubnetFields<'a> {
     subject: Subject,
     id: Field<'a>,
-    settings: Field<'a>,
     prefixes: Field<'a>,
     delegations: Listing<Fact<String>>,
 }
@@ -108,10 +107,9 @@ fn add_network(reader: &mut Reader<'_>, resource: &Resource<'_>, space: &Field<'
 }
 
 fn add_subnet(reader: &mut Reader<'_>, fields: SubnetFields<'_>) {
-    let SubnetFields { subject, id, settings, prefixes, delegations } = fields;
+    let SubnetFields { subject, id, prefixes, delegations } = fields;
     let network = reader.azure_network(&parent_of(&id)).value;
     let declared: Id<Subnet> = reader.declare(&id, &[("address_prefixes", &prefixes)]);
-    traffic::attach(reader, &id, &settings, None);
     let subnet = Subnet::plain(subject, Provenance::Created, network, ranges_or_pool(&prefixes));
     reader.fragment.estate.subnets.insert(declared, Subnet { delegations, ..subnet });
 }
@@ -139,7 +137,6 @@ fn azurerm_subnet<'a>(subject: Subject, id: Field<'a>, body: &Field<'a>) -> Subn
     SubnetFields {
         subject,
         id,
-        settings: body.clone(),
         prefixes: body.get("address_prefixes").or(body.get("address_prefix")),
         delegations: delegations
             .map(|delegation| delegation.block("service_delegation").get("name").string()),
@@ -151,7 +148,6 @@ fn arm_subnet<'a>(subject: Subject, id: Field<'a>, properties: &Field<'a>) -> Su
     SubnetFields {
         subject,
         id,
-        settings: properties.clone(),
         prefixes: properties
             .get_any_case("addressPrefix")
             .or(properties.get_any_case("addressPrefixes")),
@@ -190,9 +186,5 @@ pub(super) fn parent_of<'a>(id: &Field<'a>) -> Field<'a> {
 pub(super) fn ranges_or_pool(ranges: &Field<'_>) -> Listing<Fact<Range>> {
     let from_pool = || Gap::new("a range is allocated from an address pool", Need::Plan);
     let listed = ranges.items();
-    if listed.all().is_ok_and(<[_]>::is_empty) {
-        Listing::unknown(from_pool())
-    } else {
-        ranges.ranges()
-    }
+    if listed.is_surely_empty() { Listing::unknown(from_pool()) } else { ranges.ranges() }
 }

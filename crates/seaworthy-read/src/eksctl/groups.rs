@@ -1,13 +1,13 @@
 //! Managed and self-managed node groups.
 
-use seaworthy_model::{Allocation, Fact, Gap, Listing, Pool, Surge};
+use seaworthy_model::{Fact, Gap, Listing, Pool, Surge};
 
 use super::EKSCTL;
 use super::traffic::Stack;
 use super::vpc::Vpc;
 use crate::field::Field;
-use crate::nodes;
 use crate::reader::{Reader, printable};
+use crate::{aws, nodes};
 
 const MANAGED: &str = "managedNodeGroups";
 const SELF_MANAGED: &str = "nodeGroups";
@@ -42,43 +42,27 @@ fn pool(
     let subject = reader.subject_at(address, group, &name);
     let start = group.get("desiredCapacity").or(group.get("minSize")).count_or(USUAL_NODES, EKSCTL);
     let (maximum, is_managed) = (group.get("maxSize"), list == MANAGED);
+    let maximum = if maximum.is_set() {
+        maximum.count()
+    } else {
+        start.clone().map(|nodes| nodes.max(u64::from(is_managed)))
+    };
     Pool {
-        maximum: if maximum.is_set() {
-            maximum.count()
-        } else {
-            start.clone().map(|nodes| nodes.max(u64::from(is_managed)))
-        },
-        start,
         setup: nodes::eksctl::group(config, group, is_managed),
         upgrades: crate::upgrades::eks::eksctl_group(group),
         marks: nodes::marks::eksctl(group, is_managed),
         surge: if is_managed {
-            surge(&group.get("updateConfig"))
+            aws::surge(&group.get("updateConfig"), ["maxUnavailable", "maxUnavailablePercentage"])
         } else {
             Fact::new(Surge::NONE, subject.origin.clone())
         },
         subnets: vpc.subnets_of(reader, group),
-        pod_subnet: None,
         role: super::roles::of_group(reader, group, &subject, is_managed),
-        allocation: Fact::new(Allocation::default(), subject.origin.clone()),
         max_pods: (group.get("maxPodsPerNode").if_set().map(|pods| pods.count()))
             .filter(|pods| pods.known() != Some(&0)),
-        addresses_per_node: None,
         interfaces: stack.interfaces(reader, group, &subject, is_managed),
         instance_types: instance_types(group),
-        subject,
-    }
-}
-
-fn surge(update: &Field<'_>) -> Fact<Surge> {
-    match (update.get("maxUnavailable").if_set(), update.get("maxUnavailablePercentage").if_set()) {
-        (Some(count), _) => {
-            count.count().map(|unavailable| Surge::Zonal { unavailable, unavailable_percent: 0 })
-        }
-        (None, Some(percent)) => percent
-            .count()
-            .map(|unavailable_percent| Surge::Zonal { unavailable: 0, unavailable_percent }),
-        (None, None) => update.default(Surge::EKS_DEFAULT, "EKS"),
+        ..Pool::plain(subject, start, maximum)
     }
 }
 
@@ -92,7 +76,7 @@ fn instance_types(group: &Field<'_>) -> Listing<Fact<String>> {
         let reason = format!("the group's {key} decides its instance types");
         has_entries.then(|| Listing::unknown(Gap::needing(reason, "a list of instance types")))
     };
-    if !listed.items().all().is_ok_and(<[_]>::is_empty) {
+    if !listed.items().is_surely_empty() {
         listed.items().map(|name| name.string())
     } else if single.keyword_or("mixed").as_deref() != Ok("mixed") {
         vec![single.string()].into()

@@ -30,14 +30,8 @@ pub(crate) fn read(reader: &mut Reader<'_>, config: &Field<'_>) {
 
     let settings = config.get("kubernetesNetworkConfig");
     let (family, services) = (settings.get("ipFamily"), settings.get("serviceIPv4CIDR"));
-    let (service_range, pod_network) = match is_ipv6(config) {
-        Ok(true) => (None, Fact::new(PodNetwork::Ipv6, family.origin())),
-        Ok(false) if services.is_set() => (services.range(), pod_network(config)),
-        Ok(false) => (Some(aws::pending_service_range(services.origin())), pod_network(config)),
-        Err(gap) => {
-            (Some(Fact::unknown(gap.clone(), family.origin())), Fact::unknown(gap, family.origin()))
-        }
-    };
+    let (service_range, pod_network) =
+        aws::ranges_by_family(&family, &services, || pod_network(config));
     let cluster = Cluster {
         version: version(&metadata.get("version")),
         platform: Platform::Eks(Eks { subnets: vpc.control_plane(reader, config), pod_network }),

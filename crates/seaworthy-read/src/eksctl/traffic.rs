@@ -1,6 +1,6 @@
 //! The security groups that eksctl creates. Those that the file attaches are added to them.
 
-use seaworthy_model::traffic::{Connectivity, EksConnectivity, Filter, Interfaces, Link};
+use seaworthy_model::traffic::{Connectivity, EksConnectivity, Filter, HTTPS, Interfaces, Link};
 use seaworthy_model::{Fact, Gap, Id, Listing, Subject};
 
 use super::EKSCTL;
@@ -8,8 +8,6 @@ use crate::aws::traffic::{admit_members, cluster_tag, create_group, link, links,
 use crate::field::Field;
 use crate::reader::Reader;
 use crate::traffic::{allow_list, may_have_items, proxied};
-
-const HTTPS: u16 = 443;
 
 /// The groups of the cluster's own stack.
 pub(super) struct Stack {

@@ -9,8 +9,9 @@ use seaworthy_source::document::{Content, Node, parse_json, parse_json_part, par
 use seaworthy_source::{Problem, SourceFile};
 use serde::de::IgnoredAny;
 
+use super::converter::Unknowns;
 use super::objects::{Intake, Part, apply_defined_scopes, secret_parts};
-use super::tree::{Unknowns, text_at};
+use super::tree::text_at;
 
 /// A large file is parsed in pieces of about this many bytes, in parallel.
 const PIECE: usize = 64 << 10;

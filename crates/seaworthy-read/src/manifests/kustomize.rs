@@ -10,10 +10,11 @@ use seaworthy_model::{Gap, Need, Origin};
 use seaworthy_source::document::{Node, parse_yaml};
 use seaworthy_source::{Problem, ReadError, SourceFile, Sources, Span, paths};
 
+use super::converter::Unknowns;
 use super::objects::{Intake, Part};
 use super::outline::{Outline, place_all_at};
 use super::program;
-use super::tree::{Unknowns, text_at, with_member, without_member};
+use super::tree::{text_at, with_member, without_member};
 
 pub(super) const FILE_NAMES: [&str; 3] =
     ["kustomization.yaml", "kustomization.yml", "Kustomization"];

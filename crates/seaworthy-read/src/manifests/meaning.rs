@@ -9,7 +9,8 @@ use seaworthy_model::kubernetes::{
 use seaworthy_model::{Fact, Gap, Listing, Origin};
 use seaworthy_source::Problem;
 
-use super::tree::{Spellings, text_at};
+use super::converter::Spellings;
+use super::tree::text_at;
 
 pub(super) struct Meaning<'a> {
     pub(super) object: &'a Object,
@@ -229,5 +230,5 @@ fn listing(list: Option<&Tree>) -> Listing<&Tree> {
 }
 
 fn may_have_items(list: Option<&Tree>) -> bool {
-    !listing(list).all().is_ok_and(<[_]>::is_empty)
+    !listing(list).is_surely_empty()
 }

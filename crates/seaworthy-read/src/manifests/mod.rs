@@ -2,6 +2,7 @@
 
 mod binding;
 mod blanks;
+mod converter;
 mod files;
 mod helm;
 mod holes;
@@ -16,9 +17,9 @@ mod terraform;
 mod tree;
 
 pub(crate) use binding::bind;
+pub(crate) use converter::tree;
 pub(crate) use files::{live, looks_like_manifests};
 pub(crate) use helm::StatedChart;
 pub use helm::{ChartRequest, RemoteChart, WantedChart};
 pub use program::{complaint, find_program};
 pub(crate) use terraform::{Consignment, Declared, is_read, read};
-pub(crate) use tree::tree;

@@ -5,8 +5,9 @@ use seaworthy_model::kubernetes::{Content, Delivery, Manifests, Object, Tree, ap
 use seaworthy_model::{Fact, Gap, Origin, Subject};
 use seaworthy_source::Problem;
 
+use super::converter::Converter;
 use super::meaning::Meaning;
-use super::tree::{self, Converter, text_at, with_member};
+use super::tree::{self, text_at, with_member};
 
 const SECRET_FIELDS: [&str; 2] = ["data", "stringData"];
 /// `kubectl apply` keeps a copy of the whole object in it.
@@ -192,7 +193,7 @@ mod tests {
     use seaworthy_source::document::parse_yaml;
 
     use super::*;
-    use crate::manifests::tree::Unknowns;
+    use crate::manifests::converter::Unknowns;
 
     fn objects(text: &str) -> Vec<Object> {
         let mut intake = Intake::default();

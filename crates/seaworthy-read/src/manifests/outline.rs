@@ -173,7 +173,7 @@ mod tests {
     use seaworthy_source::document::parse_yaml;
 
     use super::*;
-    use crate::manifests::tree::{Converter, Unknowns};
+    use crate::manifests::converter::{Converter, Unknowns};
 
     const TEMPLATE: &str = "kind: Service
 spec: {}

@@ -140,7 +140,7 @@ fn add_pod_subnets(sources: &Sources, manifests: &mut Manifests) -> Estate {
     for subnet in configs.filter_map(|own| own.body.at(&["spec", "subnet"])) {
         let notes = Notes::default();
         let root = sources.display(sources.file(subnet.span.file()).path());
-        let site = Site { sources, evaluator: None, root: &root, notes: &notes };
+        let site = Site::of_document(sources, &root, &notes);
         let nobody = Owner { deployment: None, environment: String::new() };
         let directory = Directory::new(Arc::default(), nobody);
         let mut reader = Reader::new(site, DeploymentId(0), &directory, &[]);

@@ -9,6 +9,7 @@ use seaworthy_model::{Fact, Gap, Origin};
 use seaworthy_terraform::Piece;
 
 use super::{count, is_read_back, keyword, setting};
+use crate::azure::at;
 use crate::field::Field;
 
 const AKS: &str = "AKS";
@@ -34,9 +35,7 @@ impl<'a> Body<'_, 'a> {
                 });
                 spellings.reduce(Field::or).unwrap_or_else(|| body.with(None))
             }
-            Self::Api(body) => {
-                api.split('.').fold(body.clone(), |field, name| field.get_any_case(name))
-            }
+            Self::Api(body) => at(body, api),
         }
     }
 

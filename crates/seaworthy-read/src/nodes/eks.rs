@@ -1,7 +1,7 @@
 //! The settings of an EKS cluster, and what its groups need to know of their deployment.
 
 use seaworthy_model::nodes::{AutoMode, ClusterSetup, EksSetup};
-use seaworthy_model::{Gap, Need, Subject};
+use seaworthy_model::{Gap, Subject};
 use seaworthy_terraform::{Mode, Text};
 
 use super::image::{self, Lookup};
@@ -11,6 +11,7 @@ use super::{controllers, keyword, mentions};
 use crate::field::Field;
 use crate::reader::Reader;
 use crate::resource::Resource;
+use crate::terraform::absence;
 use crate::user_data::KnownCluster;
 
 pub(super) const EKS: &str = "EKS";
@@ -86,9 +87,7 @@ pub(super) fn missing_module(reader: &Reader<'_>, words: &[&str]) -> Option<Gap>
             [&module.label(), &module.subfolder, &module.call_name].map(|own| own.to_lowercase());
         names.iter().any(|name| words.iter().any(|word| name.contains(word)))
     });
-    missing.map(|module| {
-        Gap::new(format!("module {} is not installed", module.label()), Need::Modules)
-    })
+    missing.as_ref().map(absence)
 }
 
 /// Karpenter is often installed by other means, but its role and tags are seldom elsewhere.

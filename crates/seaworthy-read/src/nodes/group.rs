@@ -4,19 +4,17 @@ use seaworthy_model::nodes::{
     EksGroup, Family, GroupSettings, Image, Metadata, PoolSetup, Setting, TemplateSettings,
     UserData,
 };
-use seaworthy_model::{Fact, Gap, Need};
+use seaworthy_model::{Fact, Gap, Need, is_guid};
 use seaworthy_terraform::Text;
 
 use super::eks::{EKS, Surroundings};
 use super::{any_of, count, image, is_read_back, keyword, module_inputs, setting, setting_of};
+use crate::aws::launch_template::Template;
 use crate::field::Field;
 use crate::resource::Resource;
 use crate::user_data::{self, Target};
 
 const IMAGE: &str = "image_id";
-
-/// A group's launch template, if it has one.
-pub(crate) type Template<'t> = Result<Option<&'t Resource<'t>>, Gap>;
 
 impl Surroundings<'_> {
     pub(crate) fn managed(&self, group: &Resource<'_>, template: &Template<'_>) -> PoolSetup {
@@ -204,8 +202,7 @@ fn template_settings(template: &Resource<'_>) -> TemplateSettings {
 
 /// EKS runs a group from a copy of its template, named `eks-` and a UUID.
 fn is_made_by_eks(name: &str) -> bool {
-    let is_uuid = |id: &str| id.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
-    name.strip_prefix("eks-").is_some_and(is_uuid)
+    name.strip_prefix("eks-").is_some_and(is_guid)
 }
 
 fn metadata(options: &Field<'_>) -> Fact<Metadata> {

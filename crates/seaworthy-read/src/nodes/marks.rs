@@ -4,8 +4,8 @@ use seaworthy_model::nodes::{Effect, NodeMarks, PoolSetup, Taint};
 use seaworthy_model::{Fact, Gap, Listing, Origin};
 
 use super::aks::Body;
-use super::group::Template;
 use super::keyword;
+use crate::aws::launch_template::{self, Template};
 use crate::field::Field;
 use crate::resource::Resource;
 use crate::user_data;
@@ -158,9 +158,8 @@ fn written_taint(text: &str) -> Result<Taint, String> {
 }
 
 fn with_user_data(mut marks: NodeMarks, template: &Template<'_>) -> NodeMarks {
-    let written = template.clone().map(|own| {
-        own.and_then(|own| own.get("user_data").or(own.get("user_data_base64")).if_set())
-    });
+    let written =
+        template.clone().map(|own| own.and_then(|own| launch_template::user_data(own).if_set()));
     match written {
         Ok(None) => {}
         Ok(Some(field)) => {

@@ -74,6 +74,6 @@ fn count(field: Field<'_>) -> Option<Fact<u64>> {
     field.if_set().map(|set| set.count())
 }
 
-fn mentions(field: &Field<'_>, words: &[&str]) -> bool {
+pub(crate) fn mentions(field: &Field<'_>, words: &[&str]) -> bool {
     field.text().is_some_and(|text| words.iter().any(|word| text.spelling().contains(word)))
 }

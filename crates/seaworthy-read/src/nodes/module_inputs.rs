@@ -4,8 +4,8 @@ use seaworthy_model::nodes::ModuleInput;
 use seaworthy_model::{Gap, Origin};
 use seaworthy_terraform::Cause;
 
-use super::group::Template;
 use super::{setting, setting_of};
+use crate::aws::launch_template::Template;
 use crate::field::Field;
 use crate::resource::Resource;
 use crate::user_data;

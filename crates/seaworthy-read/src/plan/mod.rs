@@ -19,7 +19,6 @@ use seaworthy_model::Gap;
 use seaworthy_source::{SourceFile, Span};
 use seaworthy_terraform::{Mode, Value};
 
-use crate::catalog::Directory;
 use crate::field::Field;
 use crate::reader::Reader;
 use crate::resource::Resource;
@@ -109,15 +108,10 @@ impl Planned {
 /// Reads a plan whose source is not at hand.
 pub(crate) fn read(context: &Context<'_>, unit: &Unit, plan: &Plan) -> Outcome {
     let notes = Notes { has_plan: true, ..Notes::default() };
-    let site = Site {
-        sources: context.loader.sources(),
-        evaluator: None,
-        root: &unit.deployment.root,
-        notes: &notes,
-    };
+    let site = Site::of_document(context.loader.sources(), &unit.deployment.root, &notes);
     let wanted = plan.resources.iter().filter(|planned| planned.is_read());
     let resources: Vec<_> = wanted.map(|planned| planned.resource(site, planned.span)).collect();
-    let directory = Directory::new(Arc::clone(&context.catalog), unit.owner());
+    let directory = unit.directory(context);
     let mut reader = Reader::new(site, unit.id, &directory, &resources);
     terraform::read_resources(&mut reader);
     plan.add_changes(&mut reader);

@@ -65,8 +65,7 @@ pub fn placement(snapshot: &Snapshot<'_>) -> Result<Placement, Gap> {
     for item in reply::found(snapshot, Call::KubernetesPods, None)? {
         let pod: Pod = reply::parse(Call::KubernetesPods, &item)?;
         let stays = pod.metadata.controller().is_some_and(|owner| owner.kind == "DaemonSet");
-        let has_ended = matches!(pod.status.phase.as_str(), "Succeeded" | "Failed");
-        if let Some(pool) = pools.get(&pod.spec.node_name).filter(|_| !stays && !has_ended) {
+        if let Some(pool) = pools.get(&pod.spec.node_name).filter(|_| !stays && !pod.has_ended()) {
             let namespace = placement.entry(pod.metadata.namespace).or_default();
             namespace.insert(((*pool).to_owned(), pod.metadata.labels));
         }

@@ -55,7 +55,7 @@ impl Running {
     ) -> Result<Self, Problem> {
         let (notes, root, nothing) =
             (Notes::default(), outcomes[id.0].deployment.root.clone(), Declared::default());
-        let site = Site { sources, evaluator: None, root: &root, notes: &notes };
+        let site = Site::of_document(sources, &root, &notes);
         let replies = Translation::new(site, capture, &nothing);
         let failures = symptoms::Failures::of(&replies);
         let census = Census::take(capture, &failures.pools())?;

@@ -46,9 +46,8 @@ impl Census {
             node.spec.unschedulable || pool_of(node).is_some_and(|own| failed_pools.contains(&own))
         };
         census.pods = read(capture, Call::KubernetesPods, |pod: Pod, _| {
-            let has_ended = matches!(pod.status.phase.as_str(), "Succeeded" | "Failed");
             let is_waiting = pod.status.phase == "Pending" || waiting(&pod).next().is_some();
-            (!has_ended && (is_waiting || census.node_of(&pod).is_some_and(is_to_drain)))
+            (!pod.has_ended() && (is_waiting || census.node_of(&pod).is_some_and(is_to_drain)))
                 .then_some(pod)
         })?;
         let mut events = read(capture, Call::KubernetesEvents, |event: Event, _| Some(event))?;
@@ -60,6 +59,10 @@ impl Census {
             of_kind.entry((namespace, object.name)).or_default().push(event);
         }
         Ok(census)
+    }
+
+    pub(super) fn nodes_in(&self, pool: &str) -> impl Iterator<Item = &Node> {
+        self.nodes.iter().map(|(node, _)| node).filter(move |node| pool_of(node) == Some(pool))
     }
 
     pub(super) fn node_of(&self, pod: &Pod) -> Option<&Node> {

@@ -2,16 +2,15 @@
 
 use seaworthy_model::Cluster;
 
-use super::census::{Census, pool_of};
+use super::census::Census;
 
 const IMAGE_LABEL: &str = "kubernetes.azure.com/node-image-version";
 
 pub(super) fn note(cluster: &mut Cluster, census: &Census) {
     for pool in &mut cluster.pools.known {
-        let nodes =
-            census.nodes.iter().filter(|(node, _)| pool_of(node) == Some(&pool.subject.name));
+        let nodes = census.nodes_in(&pool.subject.name);
         let images = &mut pool.upgrades.earlier_images;
-        images.extend(nodes.filter_map(|(node, _)| node.metadata.labels.get(IMAGE_LABEL)).cloned());
+        images.extend(nodes.filter_map(|node| node.metadata.labels.get(IMAGE_LABEL)).cloned());
         images.sort();
         images.dedup();
     }

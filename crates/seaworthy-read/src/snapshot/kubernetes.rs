@@ -6,12 +6,11 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 use seaworthy_model::access::Identities;
 use seaworthy_model::kubernetes::Manifests;
-use seaworthy_model::nodes::{ClusterSetup, Effect, NodeMarks, PoolSetup, Taint};
-use seaworthy_model::traffic::{Connectivity, Interfaces};
-use seaworthy_model::upgrades::{ClusterUpgrades, PoolUpgrades};
+use seaworthy_model::nodes::{ClusterSetup, Effect, NodeMarks, Taint};
+use seaworthy_model::traffic::Connectivity;
+use seaworthy_model::upgrades::ClusterUpgrades;
 use seaworthy_model::{
-    Allocation, Cluster, DeploymentId, Fact, Gap, Listing, Origin, Platform, Pool, Range, Subject,
-    Surge, range,
+    Cluster, DeploymentId, Fact, Gap, Listing, Origin, Platform, Pool, Range, Subject, range,
 };
 use seaworthy_snapshot::Call;
 use seaworthy_snapshot::kubernetes::Node;
@@ -117,25 +116,8 @@ pub(super) fn bare_cluster(
 }
 
 fn pool(subject: Subject, nodes: &[&(Node, Span)]) -> Pool {
-    let origin = || subject.origin.clone();
-    let count = Fact::new(nodes.len() as u64, origin());
-    Pool {
-        setup: PoolSetup::None,
-        start: count.clone(),
-        maximum: count,
-        surge: Fact::new(Surge::NONE, origin()),
-        subnets: Listing::default(),
-        pod_subnet: None,
-        role: None,
-        allocation: Fact::new(Allocation::default(), origin()),
-        interfaces: Interfaces::default(),
-        max_pods: None,
-        addresses_per_node: None,
-        instance_types: Listing::default(),
-        upgrades: PoolUpgrades::default(),
-        marks: marks(nodes, &subject.origin),
-        subject,
-    }
+    let count = Fact::new(nodes.len() as u64, subject.origin.clone());
+    Pool { marks: marks(nodes, &subject.origin), ..Pool::plain(subject, count.clone(), count) }
 }
 
 /// What all of the nodes have. Taints that come and go with a node's health are not the pool's.

@@ -6,6 +6,7 @@
 mod aws;
 mod azure;
 mod beside;
+mod calls;
 mod capture;
 mod census;
 mod declared;
@@ -32,7 +33,6 @@ pub(crate) use self::declared::Declared;
 pub(crate) use self::finds::{Finds, is_promising};
 pub(crate) use self::shape::withheld;
 use self::translation::Translation;
-use crate::catalog::Directory;
 use crate::discover::DEFAULT;
 use crate::reader::Reader;
 use crate::site::{Notes, Site};
@@ -64,19 +64,14 @@ pub(crate) fn deployment(
 /// Reads what the cloud said. The Kubernetes objects follow in [`Running`].
 pub(crate) fn read(context: &Context<'_>, unit: &Unit, capture: &Capture) -> Outcome {
     let notes = Notes::default();
-    let site = Site {
-        sources: context.loader.sources(),
-        evaluator: None,
-        root: &unit.deployment.root,
-        notes: &notes,
-    };
+    let site = Site::of_document(context.loader.sources(), &unit.deployment.root, &notes);
     let mut translation = Translation::new(site, capture, &context.declared);
     match capture.cloud {
         Some(Cloud::Aks) => azure::translate(&mut translation),
         Some(Cloud::Eks) => aws::translate(&mut translation),
         None => {}
     }
-    let directory = Directory::new(Arc::clone(&context.catalog), unit.owner());
+    let directory = unit.directory(context);
     let mut reader = Reader::new(site, unit.id, &directory, &translation.resources);
     terraform::read_resources(&mut reader);
     let mut deployment = unit.deployment.clone();

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use seaworthy_model::Aks;
 use seaworthy_snapshot::kubernetes::NO_POD_RANGE;
 use seaworthy_snapshot::{Call, Cloud};
 use seaworthy_source::document::{Node, parse_json, parse_yaml};
@@ -72,8 +73,7 @@ impl Saved {
     fn take_from_a_cloud(&mut self, file: &Arc<SourceFile>, document: &Node) -> bool {
         let is_aks = |own: &Node| {
             let kind = text(own, &["type"]).unwrap_or_default();
-            kind.eq_ignore_ascii_case("Microsoft.ContainerService/managedClusters")
-                && own.get("id").is_some()
+            kind.eq_ignore_ascii_case(Aks::RESOURCE_TYPE) && own.get("id").is_some()
         };
         let listed = document.items().iter().chain([document]).filter(|own| is_aks(own));
         let aks: Vec<_> = listed.collect();

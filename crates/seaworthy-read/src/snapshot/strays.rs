@@ -35,8 +35,9 @@ pub(super) fn note(fragment: &mut Fragment, capture: &Capture, census: &Census) 
 }
 
 fn note_labels(pool: &mut Pool, cloud: Option<Cloud>, census: &Census) {
-    let nodes = census.nodes.iter().filter(|(node, _)| pool_of(node) == Some(&pool.subject.name));
-    let keys: IndexSet<_> = nodes.flat_map(|(node, _)| node.metadata.labels.keys()).collect();
+    let name = pool.subject.name.clone();
+    let nodes = census.nodes_in(&name);
+    let keys: IndexSet<_> = nodes.flat_map(|node| node.metadata.labels.keys()).collect();
     for key in keys {
         if pool.label(cloud, key).is_ok_and(|values| values.is_empty()) {
             let reason = format!("a node has the label {key}, which its pool does not declare");

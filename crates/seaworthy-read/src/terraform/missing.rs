@@ -1,5 +1,6 @@
 //! What a module that is not on disk is probably for. This decides only how loudly it is missed.
 
+use seaworthy_model::{Gap, Need};
 use seaworthy_terraform::{MissingModule, Package};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,4 +54,8 @@ pub(crate) fn purpose(module: &MissingModule) -> Purpose {
         (false, true, _) => Purpose::Cluster,
         _ => Purpose::Other,
     }
+}
+
+pub(crate) fn absence(module: &MissingModule) -> Gap {
+    Gap::new(format!("module {} is not installed", module.label()), Need::Modules)
 }

@@ -11,7 +11,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 pub use dump::{EvaluatedResource, EvaluatedRoot};
-pub(crate) use missing::{Purpose, purpose};
+pub(crate) use missing::{Purpose, absence, purpose};
 use seaworthy_model::{Gap, Need};
 use seaworthy_source::{Problem, Sources, paths};
 use seaworthy_terraform::{
@@ -19,7 +19,7 @@ use seaworthy_terraform::{
 };
 
 use self::providers::Offline;
-use crate::catalog::{Directory, State};
+use crate::catalog::State;
 use crate::field::STAND_IN_ZONES;
 use crate::reader::Reader;
 use crate::resource::Resource;
@@ -68,7 +68,7 @@ pub(crate) fn read(
     module: &Arc<Module>,
     settings: &RootSettings,
 ) -> Outcome {
-    let directory = Directory::new(Arc::clone(&context.catalog), unit.owner());
+    let directory = unit.directory(context);
     let notes = Notes { has_plan: unit.plan.is_some(), ..Notes::default() };
     let providers = Rc::new(Offline { directory, notes, plan: unit.plan.clone() });
     let evaluator = Evaluator::new(
@@ -116,9 +116,7 @@ pub(crate) fn read(
     let mut deployment = unit.deployment.clone();
     let unread = evaluator.incompleteness().map(|cause| Gap::new(cause.to_string(), Need::Repair));
     let absent = missing_modules.iter().find(|missing| purpose(missing) == Purpose::Network);
-    deployment.incomplete = unread.or_else(|| {
-        Some(Gap::new(format!("module {} is not installed", absent?.label()), Need::Modules))
-    });
+    deployment.incomplete = unread.or_else(|| absent.map(absence));
     deployment.providers = provider_versions::majors(context.loader, module, &resources);
     let zones = evaluator.instances(|mode, kind| mode == Mode::Data && kind == ZONES);
     if zones.iter().any(|zones| zones.attribute("names").marks.has(Marks::ASSUMED)) {

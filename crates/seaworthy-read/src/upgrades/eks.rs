@@ -1,10 +1,11 @@
 //! The versions of an EKS cluster and its groups, and where their images come from.
 
 use seaworthy_model::upgrades::{ClusterUpgrades, ImageSource, PoolUpgrades};
-use seaworthy_model::{Fact, Gap, Origin};
+use seaworthy_model::{Fact, Origin};
 use seaworthy_terraform::{Cause, Text};
 
 use super::optional;
+use crate::aws::launch_template::Template;
 use crate::field::Field;
 use crate::nodes::eks::data_sources;
 use crate::nodes::is_read_back;
@@ -65,11 +66,7 @@ impl Lookups {
     }
 
     /// A managed node group, or an Auto Scaling group.
-    pub(crate) fn group(
-        &self,
-        group: &Resource<'_>,
-        template: &Result<Option<&Resource<'_>>, Gap>,
-    ) -> PoolUpgrades {
+    pub(crate) fn group(&self, group: &Resource<'_>, template: &Template<'_>) -> PoolUpgrades {
         let (release, forced) = (group.get("release_version"), group.get("force_update_version"));
         PoolUpgrades {
             version: optional(group.get("version")),

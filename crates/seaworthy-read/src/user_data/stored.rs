@@ -37,7 +37,7 @@ correspond!(Method, store_method, restore_method: Script = Script, NodeConfig = 
 /// Reads a launch template's user data, which is in Base64.
 pub fn bootstrap_facts(encoded: &str, own: &OwnCluster) -> Bootstrap {
     let (sources, notes) = (Sources::new(""), Notes::default());
-    let site = Site { sources: &sources, evaluator: None, root: "", notes: &notes };
+    let site = Site::of_document(&sources, "", &notes);
     let field = Field::new(site, Rc::new([]), encoded.into(), sources.add_text("", "").span(0..0));
     let text = |own: &String| Text::from(own.as_str());
     let clusters = [KnownCluster {

@@ -1,6 +1,6 @@
 use seaworthy_model::range::{self, overlap};
 use seaworthy_model::{
-    Cloud, Cluster, Fact, Network, Origin, Provenance, Range, Subject, Subnet, listed,
+    Aks, Cloud, Cluster, Fact, Network, Origin, Provenance, Range, Subject, Subnet, listed,
 };
 
 use crate::Rule;
@@ -35,7 +35,7 @@ pub(super) const RULE: Rule = Rule {
     check,
 };
 
-const AKS_DELEGATION: &str = "Microsoft.ContainerService/managedClusters";
+const AKS_DELEGATION: &str = Aks::RESOURCE_TYPE;
 
 fn check(analysis: &Analysis<'_>, judge: &mut Judge<'_>) {
     let estate = analysis.estate;

@@ -40,7 +40,6 @@ pub(super) const RULE: Rule = Rule {
     check,
 };
 
-const INTERNAL: &str = "service.beta.kubernetes.io/azure-load-balancer-internal";
 const INTERNAL_SUBNET: &str = "service.beta.kubernetes.io/azure-load-balancer-internal-subnet";
 
 fn check(analysis: &Analysis<'_>, judge: &mut Judge<'_>) {
@@ -78,7 +77,7 @@ fn check(analysis: &Analysis<'_>, judge: &mut Judge<'_>) {
 }
 
 pub(super) fn is_internal(service: &Service) -> bool {
-    let marked = service.meta.annotations.get(INTERNAL).and_then(Fact::known);
+    let marked = service.meta.annotations.get(Service::AZURE_INTERNAL).and_then(Fact::known);
     marked.is_some_and(|own| own == "true") && service.load_balancer_class.is_none()
 }
 

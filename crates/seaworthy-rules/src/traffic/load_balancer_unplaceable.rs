@@ -43,7 +43,6 @@ pub(super) const RULE: Rule = Rule {
     check,
 };
 
-const INTERNAL: &str = "service.beta.kubernetes.io/azure-load-balancer-internal";
 const SUBNET: &str = "service.beta.kubernetes.io/azure-load-balancer-internal-subnet";
 
 fn check(analysis: &Analysis<'_>, judge: &mut Judge<'_>) {
@@ -68,7 +67,9 @@ fn check(analysis: &Analysis<'_>, judge: &mut Judge<'_>) {
 
 fn on_azure(analysis: &Analysis<'_>, cluster: &Cluster, service: &Service) -> Verdict {
     let annotations = &service.meta.annotations;
-    let Some((internal, named)) = annotations.get(INTERNAL).zip(annotations.get(SUBNET)) else {
+    let Some((internal, named)) =
+        annotations.get(Service::AZURE_INTERNAL).zip(annotations.get(SUBNET))
+    else {
         return HOLDS;
     };
     let name = named.get()?.trim();

@@ -2,18 +2,17 @@
 
 use seaworthy_model::Gap;
 use seaworthy_model::answer::any;
-use seaworthy_model::kubernetes::Tree;
+use seaworthy_model::kubernetes::{Service, Tree};
 
 use super::has_port;
 use crate::azure::scene::{Found, NOTHING, Offence, Scene, printed_set, text, without};
 use crate::request::shown;
 use crate::{FieldPath, Read};
 
-const INTERNAL: &str = "service.beta.kubernetes.io/azure-load-balancer-internal";
 const FORCED_REDIRECT: &str = "nginx.ingress.kubernetes.io/force-ssl-redirect";
 
 pub(in crate::azure) fn public_balancer(scene: &Scene<'_>) -> Found {
-    let field = &["metadata", "annotations", INTERNAL];
+    let field = &["metadata", "annotations", Service::AZURE_INTERNAL];
     if scene.body().text_at(&["spec", "type"])? != Some("LoadBalancer")
         || scene.body().text_at(field)? == Some("true")
     {

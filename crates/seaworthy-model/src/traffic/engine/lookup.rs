@@ -80,7 +80,7 @@ impl<'a> Paths<'a> {
     }
 
     /// Why something that the input creates may have more parts than were seen.
-    pub fn may_have_more<T>(&self, id: Id<T>, subject: &Subject) -> Option<Gap> {
+    pub(crate) fn may_have_more<T>(&self, id: Id<T>, subject: &Subject) -> Option<Gap> {
         self.fabric.entrusted.get(&id.untyped()).cloned().or_else(|| self.incompleteness(subject))
     }
 

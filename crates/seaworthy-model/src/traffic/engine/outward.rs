@@ -7,11 +7,9 @@ use super::sieve::{self, INTERNET};
 use crate::kubernetes::Protocol;
 use crate::traffic::Direction::{In, Out};
 use crate::traffic::{
-    AllowList, Gateway, Nat, NextHop, Obstacle, Ports, PublicAddress, Remedy, Route, Trace,
+    AllowList, Gateway, HTTPS, Nat, NextHop, Obstacle, Ports, PublicAddress, Remedy, Route, Trace,
 };
 use crate::{Cloud, Fact, Gap, Id, Listing, Need, Origin, Provenance, Range, Subject, Subnet};
-
-pub(super) const HTTPS: u16 = 443;
 
 /// The ports that an AWS NAT gateway opens connections from.
 const NAT_PORTS: Ports = 1024..=u16::MAX;

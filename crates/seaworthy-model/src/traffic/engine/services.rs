@@ -1,11 +1,10 @@
 //! HTTPS from nodes to a service of AWS, which a VPC endpoint takes over where there is one.
 
 use super::end::{End, Leg};
-use super::outward::HTTPS;
 use super::{Paths, Traveller};
 use crate::kubernetes::Protocol;
 use crate::traffic::Direction::{In, Out};
-use crate::traffic::{Endpoint, Entrance, Trace};
+use crate::traffic::{Endpoint, Entrance, HTTPS, Trace};
 use crate::{Gap, Id, Listing, Network, Subnet};
 
 impl<'a> Paths<'a> {
@@ -85,7 +84,7 @@ impl<'a> Paths<'a> {
             }
             Entrance::Interfaces { subnets, groups } => {
                 let mut groups = groups.clone();
-                if groups.all().is_ok_and(<[_]>::is_empty) {
+                if groups.is_surely_empty() {
                     let vpc = self.vpc(self.estate[subnet].network.clone()?)?;
                     groups.known.extend(vpc.map(|vpc| vpc.default_group.clone()));
                 }

@@ -1,8 +1,8 @@
 use super::fleet::Fleet;
-use super::{DNS, Flow, HTTPS, Purpose, Survey};
+use super::{DNS, Flow, Purpose, Survey};
 use crate::kubernetes::Protocol::{Tcp, Udp};
 use crate::traffic::engine::{End, NAME_SERVERS};
-use crate::traffic::{AksConnectivity, Outbound};
+use crate::traffic::{AksConnectivity, HTTPS, Outbound};
 use crate::{Fact, Id, Listing, Subnet};
 
 const API_SERVER: &str = "the API server";

@@ -1,8 +1,8 @@
 use super::fleet::Fleet;
-use super::{Flow, HTTPS, Purpose, Survey};
+use super::{Flow, Purpose, Survey};
 use crate::kubernetes::Protocol::Tcp;
 use crate::traffic::engine::End;
-use crate::traffic::{EksConnectivity, Trace};
+use crate::traffic::{EksConnectivity, HTTPS, Trace};
 use crate::{Gap, listed};
 
 const KUBELET: u16 = 10250;

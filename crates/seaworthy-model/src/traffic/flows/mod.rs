@@ -10,7 +10,6 @@ use super::{Connectivity, Outcome, Paths, Trace};
 use crate::kubernetes::{Protocol, Service, Webhook};
 use crate::{AksMode, Cluster, Estate, Gap, Origin, Platform, PodNetwork, Pool};
 
-const HTTPS: u16 = 443;
 const DNS: u16 = 53;
 
 /// Flows between pools are followed to this many kinds of pool, which keeps the work linear.

@@ -1,19 +1,21 @@
 //! Whether disruption budgets let a node be drained.
 
+mod block;
 mod index;
 mod limit;
 mod pods;
+mod status;
 
-use std::fmt;
-
+pub use block::{Block, Cause};
 pub use index::BudgetIndex;
 pub use limit::{Amount, Limit};
 pub use pods::{Keeper, Pods};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::pods::{is_live, namespace, whole};
+use self::pods::{is_live, namespace};
+use self::status::Status;
+use crate::Gap;
 use crate::kubernetes::{Manifests, Object, Tree, selects};
-use crate::{Gap, Origin, counted};
 
 #[derive(Clone, Debug)]
 pub struct Assessment<'a> {
@@ -22,29 +24,6 @@ pub struct Assessment<'a> {
     pub workloads: Vec<Pods<'a>>,
     /// Nothing when it lets a pod go.
     pub outcome: Result<Option<Block<'a>>, Gap>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Block<'a> {
-    pub cause: Cause<'a>,
-    /// The place in the budget to change.
-    pub origin: Origin,
-}
-
-#[derive(Clone, Debug)]
-pub enum Cause<'a> {
-    /// The limit keeps every pod, even when all are healthy.
-    KeepsAll { limit: Limit, pods: u64 },
-    /// It does so until an autoscaler adds pods.
-    KeepsAllAtLeast { limit: Limit, pods: u64 },
-    /// It would keep every pod, and no workload that it selects has been seen.
-    KeepsAny { limit: Limit },
-    /// The limit needs a scale, and a workload has none.
-    NoScale { limit: Limit, workload: &'a Object },
-    /// The eviction API refuses a pod that has two budgets.
-    Shared { other: &'a Object, workload: &'a Object },
-    /// In the cluster, too few of its pods are healthy.
-    Unhealthy { healthy: u64, wanted: u64 },
 }
 
 /// Judges every budget. One that is in the cluster is judged by its status.
@@ -242,93 +221,9 @@ fn unscaled<'a>(limit: Limit, workloads: &[Pods<'a>]) -> Option<Cause<'a>> {
         .map(|own| Cause::NoScale { limit, workload: own.workload })
 }
 
-/// What the disruption controller last counted.
-struct Status {
-    allowed: u64,
-    healthy: u64,
-    wanted: u64,
-    expected: u64,
-    evicts_the_unhealthy: bool,
-}
-
-impl Status {
-    /// Nothing unless the controller has seen the budget as it is now.
-    fn of(budget: &Object) -> Option<Self> {
-        let number = |path: [&str; 2]| whole(budget.body.at(&path)?).ok();
-        let seen = number(["status", "observedGeneration"]).filter(|_| is_live(budget))?;
-        let count = |name| number(["status", name]).unwrap_or(0);
-        let policy = budget.body.at(&["spec", "unhealthyPodEvictionPolicy"]);
-        number(["metadata", "generation"]).is_none_or(|latest| seen >= latest).then(|| Self {
-            allowed: count("disruptionsAllowed"),
-            healthy: count("currentHealthy"),
-            wanted: count("desiredHealthy"),
-            expected: count("expectedPods"),
-            evicts_the_unhealthy: policy.is_some_and(|own| own.text() == Ok(Some("AlwaysAllow"))),
-        })
-    }
-
-    fn cause<'a>(&self, limit: Limit, workloads: &[Pods<'a>]) -> Option<Cause<'a>> {
-        let Self { healthy, wanted, expected, .. } = *self;
-        let keeps_none = healthy == 0 && (self.evicts_the_unhealthy || wanted == 0);
-        let scales = workloads
-            .iter()
-            .any(|own| own.most.known().is_some_and(|most| limit.allowed(*most) > 0));
-        match expected {
-            _ if self.allowed > 0 => None,
-            0 if healthy == 0 => unscaled(limit, workloads),
-            0 => unscaled(limit, workloads).or(Some(Cause::KeepsAll { limit, pods: healthy })),
-            _ if keeps_none => None,
-            pods if wanted < pods => Some(Cause::Unhealthy { healthy, wanted }),
-            pods if scales => Some(Cause::KeepsAllAtLeast { limit, pods }),
-            pods => Some(Cause::KeepsAll { limit, pods }),
-        }
-    }
-}
-
 impl Assessment<'_> {
     /// Whether the cluster has counted the budget's pods, so that no unread manifest can add any.
     pub fn is_counted(&self) -> bool {
         Status::of(self.budget).is_some()
-    }
-}
-
-impl Block<'_> {
-    /// Whether it is proved to block every drain, whatever the load and the pods' health.
-    pub fn is_permanent(&self) -> bool {
-        matches!(self.cause, Cause::KeepsAll { .. } | Cause::NoScale { .. } | Cause::Shared { .. })
-    }
-}
-
-/// A clause whose subject is the budget.
-impl fmt::Display for Block<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.cause {
-            Cause::KeepsAll { limit, pods } => {
-                write!(out, "allows no eviction: it has {limit}, and {}", counted(pods, "pod"))
-            }
-            Cause::KeepsAllAtLeast { limit, pods } => write!(
-                out,
-                "allows no eviction while the autoscaler runs {}: it has {limit}",
-                counted(pods, "pod")
-            ),
-            Cause::KeepsAny { limit } => {
-                write!(out, "allows no eviction however many pods it selects: it has {limit}")
-            }
-            Cause::NoScale { limit, workload } => write!(
-                out,
-                "allows no eviction: {limit} needs a number of replicas, and {} has none",
-                workload.subject.address
-            ),
-            Cause::Shared { other, workload } => write!(
-                out,
-                "selects the pods of {}, as budget {} does",
-                workload.subject.address, other.subject.name
-            ),
-            Cause::Unhealthy { healthy, wanted } => write!(
-                out,
-                "allows no eviction now: it has {}, and must keep {wanted}",
-                counted(healthy, "healthy pod")
-            ),
-        }
     }
 }

@@ -96,7 +96,7 @@ fn self_managed(iam: &Iam<'_, '_>, group: &Resource<'_>) -> NodeRole {
             "aws_launch_template" => profile.get("arn").or(profile.get("name")),
             _ => profile,
         };
-        let user_data = template.get("user_data").or(template.get("user_data_base64"));
+        let user_data = launch_template::user_data(template);
         Ok((profile.if_set().ok_or_else(without)?, user_data))
     });
     match found {

@@ -67,7 +67,7 @@ pub(in crate::aws) fn interfaces(reader: &Reader<'_>, group: &Resource<'_>) -> I
     };
     let asked =
         first.get("associate_public_ip_address").or(template.get("associate_public_ip_address"));
-    let user_data = template.get("user_data").or(template.get("user_data_base64")).text();
+    let user_data = launch_template::user_data(template).text();
     let names_a_proxy = user_data.is_some_and(|text| {
         crate::user_data::names_a_proxy(text.base64_of().or(text.gzip_base64_of()).unwrap_or(&text))
     });

@@ -1,16 +1,16 @@
 //! Identities and role assignments, and the resources that a cluster needs roles on.
 
 mod assignments;
-mod attachments;
 mod cluster;
 mod object_id;
 mod principals;
 
 pub(crate) use object_id::{Holder, object_id};
 use seaworthy_model::Fact;
-use seaworthy_model::access::{Registry, Scope};
+use seaworthy_model::access::{Attached, Attachment, Registry, Scope};
 use seaworthy_terraform::{Cause, Text};
 
+use super::attachments::{self, Attaching};
 use super::azapi;
 use crate::access::{self, Unseen};
 use crate::field::Field;
@@ -65,7 +65,7 @@ const RELATED_WORDS: &[&str] = &[
 pub(crate) fn read(reader: &mut Reader<'_>, unseen: &Unseen) {
     principals::read(reader, unseen);
     assignments::read(reader);
-    attachments::read(reader);
+    add_attachments(reader);
     cluster::read(reader, unseen);
     for own in reader.managed("azurerm_container_registry") {
         add_registry(
@@ -79,6 +79,20 @@ pub(crate) fn read(reader: &mut Reader<'_>, unseen: &Unseen) {
         let [mode, open] =
             ["roleAssignmentMode", "anonymousPullEnabled"].map(|key| properties.get_any_case(key));
         add_registry(reader, own, &mode, &open);
+    }
+}
+
+fn add_attachments(reader: &mut Reader<'_>) {
+    for Attaching { resource, subnet, table, gateway, .. } in attachments::all(reader) {
+        for (kind, target) in [(Attached::RouteTable, table), (Attached::NatGateway, gateway)] {
+            let Some(target) = target else { continue };
+            let subject = reader.subject(resource, &resource.get("name"));
+            let attachment = Attachment { subject, kind, target: reader.scope(&target) };
+            if let Ok(subnet) = reader.azure_subnet(&subnet).value {
+                let all = &mut reader.fragment.estate.access.attachments;
+                all.entry(subnet).or_default().push(attachment);
+            }
+        }
     }
 }
 

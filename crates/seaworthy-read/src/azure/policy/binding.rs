@@ -10,9 +10,10 @@ use seaworthy_model::azure_policy::{
 use seaworthy_model::{DeploymentId, Estate, Gap, Listing, Platform, Subject};
 use seaworthy_source::Problem;
 
-use super::assignments::{DeclaredAssignment, DeclaredExemption, Place, Selectors};
+use super::assignments::{DeclaredAssignment, DeclaredExemption};
 use super::clusters::Target;
 use super::definitions::Library;
+use super::reach::{Place, Selectors};
 use super::{Declared, hierarchy, stated};
 use crate::Request;
 use crate::config::Config;

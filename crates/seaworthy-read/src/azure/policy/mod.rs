@@ -6,6 +6,7 @@ mod binding;
 mod clusters;
 mod definitions;
 mod hierarchy;
+mod reach;
 mod stated;
 
 pub(crate) use binding::bind;

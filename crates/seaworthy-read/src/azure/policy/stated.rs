@@ -6,7 +6,7 @@ use std::sync::Arc;
 use seaworthy_model::access::{Scope, Term};
 use seaworthy_model::azure_policy::{Assignment, Members, Override, Setting, Spelling};
 use seaworthy_model::kubernetes::{Content, Tree};
-use seaworthy_model::{Estate, Fact, Origin, Subject};
+use seaworthy_model::{Estate, Fact, Origin, Subject, is_guid};
 use seaworthy_source::{Problem, Span, closest};
 use serde::Deserialize;
 use toml::{Spanned, Value};
@@ -75,10 +75,7 @@ pub(super) fn misspelt_environments(config: &Config, estate: &Estate) -> Vec<Pro
 pub(super) fn versions(config: &Config, problems: &mut Vec<Problem>) -> Vec<(String, Fact<u32>)> {
     let stated = config.settings.azure_policy.versions.iter().filter_map(|(guid, major)| {
         let (span, guid) = (config.span(guid)?, guid.get_ref());
-        let groups = guid.split('-').map(str::len);
-        if !groups.eq([8, 4, 4, 4, 12])
-            || !guid.chars().all(|own| own == '-' || own.is_ascii_hexdigit())
-        {
+        if !is_guid(guid) {
             let message = format!("`{guid}` is not the GUID of a policy definition");
             problems.push(Problem::at(span, message).fatal());
             return None;

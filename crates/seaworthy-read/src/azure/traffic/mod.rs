@@ -12,7 +12,6 @@ use std::rc::Rc;
 
 use seaworthy_model::traffic::Link;
 use seaworthy_model::{Gap, Id};
-pub(super) use subnets::attach;
 
 use super::{AZAPI_UPDATE, ResourceId, azapi};
 use crate::field::Field;

@@ -53,7 +53,7 @@ impl Vpc {
             || vpc.get("controlPlaneSubnetIDs").is_set()
             || groups.iter().flatten().any(|group| group.get("subnets").is_set());
         let subnets = match existing::read(reader, &vpc) {
-            listed if !listed.all().is_ok_and(<[_]>::is_empty) => listed,
+            listed if !listed.is_surely_empty() => listed,
             _ if names_what_exists => Listing::unknown(Gap::needing(
                 "the file does not list the subnets of its VPC",
                 "the subnets under vpc.subnets",
@@ -138,7 +138,7 @@ impl Vpc {
                 Err(gap) => links.more = Some(gap),
             }
         }
-        if links.all().is_ok_and(<[_]>::is_empty) {
+        if links.is_surely_empty() {
             let reason = "the file has no subnet of the kind and zone that are asked for";
             links.more = Some(Gap::needing(reason, "such a subnet under vpc.subnets"));
         }

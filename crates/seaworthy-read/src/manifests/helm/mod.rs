@@ -1,6 +1,7 @@
 //! Renders Helm releases, each distinct one once.
 
 mod chart;
+mod loader;
 mod search;
 mod source;
 mod stated;
@@ -25,7 +26,8 @@ pub(crate) use stated::StatedChart;
 pub(super) use stated::{local_dependencies, of_configuration, of_flags, with_defaults};
 pub(super) use values::Values;
 
-use self::chart::{Chart, Loader};
+use self::chart::Chart;
+use self::loader::Loader;
 use self::search::Search;
 use self::template::{Document, Failure, Run};
 use self::variants::{Draft, Variants};

@@ -7,7 +7,7 @@ use std::{fs, io};
 use seaworthy_model::Gap;
 use seaworthy_model::kubernetes::apis;
 use seaworthy_model::nodes::minor_version;
-use seaworthy_source::Sources;
+use seaworthy_source::SourceFile;
 use seaworthy_source::document::{Node, parse_yaml};
 
 use super::chart::Chart;
@@ -128,7 +128,7 @@ fn documents(output: &str) -> Result<Vec<Document>, String> {
     let mut documents = Vec::new();
     for section in format!("\n{output}").split(&format!("\n---\n{SOURCE_COMMENT}")).skip(1) {
         let (source, text) = section.split_once('\n').unwrap_or((section, ""));
-        let nodes = parse_yaml(&Sources::new("").add_text("", format!("{text}\n")))
+        let nodes = parse_yaml(&SourceFile::detached(format!("{text}\n")))
             .map_err(|problem| format!("{source} renders {}", problem.message))?;
         documents.extend(nodes.into_iter().map(|node| Document { source: source.into(), node }));
     }

@@ -7,8 +7,8 @@ use seaworthy_source::document::{Content, Node, parse_yaml};
 use seaworthy_source::{Problem, SourceFile};
 use serde_json::{Map, Value as Json};
 
+use crate::manifests::converter::{number, old_boolean};
 use crate::manifests::holes::Holes;
-use crate::manifests::tree::{number, old_boolean};
 
 /// A shorter string is in too many others to tell of a secret.
 const MIN_SECRET: usize = 4;

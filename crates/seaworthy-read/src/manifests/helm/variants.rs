@@ -10,9 +10,10 @@ use super::template::{Document, Failure, Run};
 use super::traps::{NUMBER, SIGNAL};
 use super::values::Values;
 use super::{MAX_SINGLE_TRIES, Runs};
+use crate::manifests::converter::Unknowns;
 use crate::manifests::holes::Hole;
 use crate::manifests::objects::Intake;
-use crate::manifests::tree::{self, Unknowns, text_at};
+use crate::manifests::tree::{self, text_at};
 
 /// A rendered object.
 pub(super) struct Draft {

@@ -7,18 +7,19 @@ mod typed;
 use rustc_hash::FxHashMap;
 use seaworthy_model::kubernetes::{Delivery, Tree};
 use seaworthy_model::{DeploymentId, Gap};
-use seaworthy_source::Sources;
+use seaworthy_source::SourceFile;
 use seaworthy_source::document::parse_yaml;
 use seaworthy_terraform::{Marks, Mode, Text};
 pub(crate) use target::Declared;
 pub(super) use target::Destination;
 
 use self::target::Clues;
+use super::converter::Unknowns;
 use super::helm::Install;
 use super::holes::Holes;
 use super::objects::{Arrival, Intake, Part};
 use super::outline::{Outline, place_all_at};
-use super::tree::{self, Unknowns, text_at, with_member};
+use super::tree::{self, text_at, with_member};
 use crate::field::Field;
 use crate::reader::Reader;
 use crate::resource::Resource;
@@ -131,7 +132,7 @@ fn whole_object(
 /// The provider applies only the first document of a text.
 fn parsed(intake: &mut Intake, written: &Field<'_>, text: &Text) -> Result<Tree, Gap> {
     let (site, origin, mut holes) = (written.site(), written.origin(), Holes::default());
-    let marked = Sources::new("").add_text("", holes.spell(site, text, false));
+    let marked = SourceFile::detached(holes.spell(site, text, false));
     let documents = parse_yaml(&marked).map_err(|problem| {
         written.gap().unwrap_or_else(|| site.malformed(origin.written, problem.message))
     })?;

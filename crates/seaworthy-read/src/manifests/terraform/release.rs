@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use seaworthy_model::{Fact, Gap, Origin};
-use seaworthy_source::{Sources, names_a_secret};
+use seaworthy_source::{SourceFile, names_a_secret};
 use seaworthy_terraform::{Kind, Marks, Value};
 use serde_json::Value as Json;
 
@@ -107,7 +107,7 @@ fn add_document(values: &mut Values, document: &Field<'_>) -> Result<(), Gap> {
         values.add(members, is_sensitive);
         return Ok(());
     }
-    let file = Sources::new("").add_text("", values.holes.spell(site, &text, origin.sensitive));
+    let file = SourceFile::detached(values.holes.spell(site, &text, origin.sensitive));
     values.add_file(&file, origin.sensitive).map_err(|problem| why_not(problem.message))
 }
 
@@ -169,7 +169,7 @@ fn add_setting(
     match setting.get("type").keyword_or("auto")?.as_str() {
         // The provider reads this as one line of a values file, and so does not split the name.
         "literal" => {
-            let line = Sources::new("").add_text("", format!("{name}: {spelled}"));
+            let line = SourceFile::detached(format!("{name}: {spelled}"));
             let malformed = |why| setting.site().malformed(value.origin().written, why);
             values.add_file(&line, false).map_err(|problem| malformed(problem.message))?;
         }

@@ -9,7 +9,8 @@ use seaworthy_model::kubernetes::{Content, Tree};
 use seaworthy_terraform::Kind;
 
 use crate::field::Field;
-use crate::manifests::tree::{self, Converter, with_member};
+use crate::manifests::converter::Converter;
+use crate::manifests::tree::{self, with_member};
 use crate::resource::Resource;
 
 /// Without `kubernetes_`. A type that ends in `_v1` and is not here is the same as the one without.

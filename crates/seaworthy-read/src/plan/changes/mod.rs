@@ -10,12 +10,12 @@ use seaworthy_source::document::{Content, Node};
 use self::diff::{Difference, Entry};
 use self::updates::Disruptions;
 use super::Plan;
+use crate::azure::AZAPI_UPDATE;
 use crate::field::Field;
 use crate::reader::Reader;
 
 const DEFAULT_POOL: &str = "default_node_pool";
 const SCALING_GROUP: &str = "aws_autoscaling_group";
-const AZAPI_UPDATE: &str = "azapi_update_resource";
 
 pub(super) struct PlannedChange {
     resource: String,

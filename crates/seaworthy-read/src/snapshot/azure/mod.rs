@@ -9,12 +9,10 @@ use seaworthy_snapshot::Call;
 
 pub(super) use self::roles::aliases;
 use super::translation::Translation;
-use crate::azure::{AZAPI, at};
+use crate::azure::{AZAPI, CLUSTERS, at};
 use crate::field::Field;
 use crate::reader::Reader;
 use crate::resource::Resource;
-
-const CLUSTERS: &str = "Microsoft.ContainerService/managedClusters";
 
 /// Each with the noun for its items.
 const POLICIES: [(Call, &str); 4] = [

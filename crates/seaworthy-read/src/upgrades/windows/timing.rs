@@ -21,14 +21,6 @@ const WEEKDAYS: [(&str, Weekday); 7] = [
     ("Sunday", Weekday::Sunday),
 ];
 
-const WEEKS: [(&str, WeekOfMonth); 5] = [
-    ("First", WeekOfMonth::First),
-    ("Second", WeekOfMonth::Second),
-    ("Third", WeekOfMonth::Third),
-    ("Fourth", WeekOfMonth::Fourth),
-    ("Last", WeekOfMonth::Last),
-];
-
 const A_TIMESTAMP: &str = "a time such as 2027-01-04T00:00:00Z";
 const A_DATE: &str = "a date such as 2027-01-04";
 
@@ -85,7 +77,7 @@ pub(super) fn slots(
     fields: &SlotFields<'_>,
     scrutiny: &mut Scrutiny<'_>,
 ) -> Fact<Timing> {
-    let is_empty = |list: &Field<'_>| list.items().all().is_ok_and(<[_]>::is_empty);
+    let is_empty = |list: &Field<'_>| list.items().is_surely_empty();
     let (an_hour, hour) = between(0..=23);
     let days = each(&fields.days.1, |entry| {
         let day = scrutiny.word(&Named::of(entry, "day"), &WEEKDAYS);
@@ -178,7 +170,8 @@ fn schedule(
     let is_relative = kind == Kind::RelativeMonthly;
     let weekday = is_read(&fields.weekday, is_relative || kind == Kind::Weekly)
         .then(|| scrutiny.word(&fields.weekday, &WEEKDAYS));
-    let week = is_read(&fields.week, is_relative).then(|| scrutiny.word(&fields.week, &WEEKS));
+    let week = is_read(&fields.week, is_relative)
+        .then(|| scrutiny.word(&fields.week, &WeekOfMonth::NAMED));
     let (an_interval, interval) = between(1..=kind.longest_interval());
     let interval = scrutiny.value(&fields.interval, &an_interval, interval);
     let schedule = match (kind, week, weekday) {

@@ -1,20 +1,27 @@
 //! An AKS cluster with the defaults of the service, whichever provider spells its settings.
 
+mod outbound;
+mod pools;
+
 use std::sync::Arc;
 
 use seaworthy_model::access::Identities;
-use seaworthy_model::nodes::{ClusterSetup, NodeMarks, PoolSetup};
+use seaworthy_model::nodes::{ClusterSetup, minor_version};
 use seaworthy_model::range::{self, AZURE_PODS, AZURE_SERVICES};
-use seaworthy_model::traffic::Interfaces;
-use seaworthy_model::upgrades::{ClusterUpgrades, PoolUpgrades};
+use seaworthy_model::upgrades::ClusterUpgrades;
 use seaworthy_model::{
-    Aks, AksMode, Allocation, Cloud, Cluster, Fact, Gap, Id, Listing, Need, Network, Origin,
-    OutboundPorts, Platform, Pool, Provenance, Range, Subject, Subnet, Surge,
+    Aks, AksMode, Cloud, Cluster, Fact, Gap, Id, Listing, Network, Origin, Platform, Provenance,
+    Range, Subject, Subnet,
 };
 
+pub(super) use self::outbound::OutboundFields;
+use self::outbound::outbound_ports;
+pub(crate) use self::pools::complete_pools;
+use self::pools::pool;
+pub(super) use self::pools::{PoolFields, add_pool};
 use super::{ResourceId, traffic};
 use crate::field::Field;
-use crate::reader::{Reader, StrayPool};
+use crate::reader::Reader;
 use crate::resource::Resource;
 use crate::upgrades::windows::{self, StrayWindow};
 
@@ -42,35 +49,6 @@ pub(super) struct ClusterFields<'a> {
     pub(super) pools: Listing<(Subject, PoolFields<'a>)>,
 }
 
-pub(super) struct OutboundFields<'a> {
-    pub(super) kind: Field<'a>,
-    pub(super) ports: Field<'a>,
-    pub(super) managed_count: Field<'a>,
-    pub(super) addresses: Field<'a>,
-    pub(super) prefix_ids: Listing<Field<'a>>,
-}
-
-pub(super) struct PoolFields<'a> {
-    pub(super) setup: PoolSetup,
-    pub(super) marks: NodeMarks,
-    pub(super) upgrades: PoolUpgrades,
-    pub(super) count: Field<'a>,
-    /// The nodes that it gets when it neither scales nor says.
-    pub(super) default_count: u64,
-    pub(super) scales: Field<'a>,
-    pub(super) minimum: Field<'a>,
-    pub(super) maximum: Field<'a>,
-    pub(super) max_pods: Field<'a>,
-    pub(super) size: Field<'a>,
-    pub(super) priority: Field<'a>,
-    pub(super) max_surge: Field<'a>,
-    pub(super) max_unavailable: Field<'a>,
-    pub(super) subnet: Field<'a>,
-    pub(super) pod_subnet: Field<'a>,
-    pub(super) allocation: Field<'a>,
-    pub(super) interfaces: Interfaces,
-}
-
 pub(super) fn add_cluster(
     reader: &mut Reader<'_>,
     resource: &Resource<'_>,
@@ -83,7 +61,7 @@ pub(super) fn add_cluster(
     let provisioned = fields.provisioned_subnets.iter().filter(|subnet| subnet.is_set());
     let mut provisioned_subnets: Vec<_> =
         provisioned.map(|subnet| reader.azure_subnet(subnet)).collect();
-    if pools.all().is_ok_and(<[_]>::is_empty) && provisioned_subnets.is_empty() {
+    if pools.is_surely_empty() && provisioned_subnets.is_empty() {
         provisioned_subnets.push(managed_subnet(reader, &subject));
     }
     if let Some(first) = pools.known.first_mut().filter(|first| first.subnets.known.is_empty()) {
@@ -123,17 +101,6 @@ pub(super) fn add_cluster(
     reader.fragment.clusters.push((cluster_key(&resource.attribute("id")), cluster));
 }
 
-pub(super) fn add_pool(
-    reader: &mut Reader<'_>,
-    resource: &Resource<'_>,
-    cluster: &Field<'_>,
-    fields: &PoolFields<'_>,
-) {
-    let pool = pool(reader, reader.subject(resource, &resource.get("name")), fields);
-    let (cluster_key, doubt) = parent(cluster);
-    reader.fragment.pools.push(StrayPool { cluster_key, doubt, pool });
-}
-
 pub(super) fn add_window(reader: &mut Reader<'_>, resource: &Resource<'_>, properties: &Field<'_>) {
     let (cluster_key, doubt) = parent(&resource.get("parent_id"));
     let (deployment, mut refusals) = (reader.deployment, Vec::new());
@@ -145,27 +112,6 @@ pub(super) fn add_window(reader: &mut Reader<'_>, resource: &Resource<'_>, prope
 fn parent(id: &Field<'_>) -> (String, Option<Gap>) {
     let visible = id.text().as_ref().and_then(ResourceId::parse).is_some();
     (cluster_key(id), id.gap().filter(|_| !visible))
-}
-
-/// Fills in what pools leave to their cluster, once all of them have been gathered.
-pub(crate) fn complete_pools(cluster: &mut Cluster) {
-    let Platform::Aks(aks) = &cluster.platform else { return };
-    let inherited = match (&cluster.pools.known[..], aks.provisioned_subnets.first()) {
-        (_, Some(provisioned)) => vec![provisioned.clone()].into(),
-        ([first, ..], _) if !first.subnets.known.is_empty() => first.subnets.clone(),
-        _ => Listing { known: Vec::new(), more: cluster.pools.more.clone() },
-    };
-    for pool in &mut cluster.pools.known {
-        if pool.subnets.known.is_empty() {
-            pool.subnets = inherited.clone();
-        }
-        let usual = aks.mode.get().map(|mode| mode.default_max_pods(pool.pod_subnet.is_some()));
-        // Microsoft's pages disagree on the default with a pod subnet.
-        let assumption = (pool.allocation.known() == Some(&Allocation::StaticBlock))
-            .then_some("a node has 110 pods unless max_pods is set");
-        let origin = Origin { default_of: Some(AKS), assumption, ..pool.subject.origin.clone() };
-        pool.max_pods.get_or_insert(Fact { value: usual, origin });
-    }
 }
 
 fn cluster_key(id: &Field<'_>) -> String {
@@ -183,8 +129,7 @@ fn mode(fields: &ClusterFields<'_>) -> Fact<AksMode> {
         "azure" => Ok(AksMode::Flat),
         "" if has_pod_subnet => Ok(AksMode::Flat),
         "" => {
-            let version = fields.version.keyword_or("")?;
-            let minor = version.split('.').nth(1).and_then(|minor| minor.parse::<u32>().ok());
+            let minor = minor_version(&fields.version.keyword_or("")?);
             Ok(if minor.is_some_and(|minor| minor < OVERLAY_BY_DEFAULT) {
                 AksMode::Kubenet
             } else {
@@ -217,100 +162,6 @@ fn pod_range(field: &Field<'_>, mode: &Fact<AksMode>) -> Option<Fact<Range>> {
 fn first_range(field: &Field<'_>) -> Option<Fact<Range>> {
     let Listing { known, more } = field.clone().if_set()?.ranges();
     known.into_iter().next().or_else(|| Some(Fact::unknown(more?, field.origin())))
-}
-
-fn pool(reader: &mut Reader<'_>, subject: Subject, fields: &PoolFields<'_>) -> Pool {
-    let fixed = fields.count.count_or(fields.default_count, "the provider");
-    let (start, maximum) = match fields.scales.flag_or(false) {
-        Ok(false) => (fixed.clone(), fixed),
-        Ok(true) => {
-            let written = fields.count.is_set() && fixed.known() != Some(&0);
-            let start = if written {
-                fixed
-            } else {
-                fields.minimum.count_or(fields.default_count, "the provider")
-            };
-            let maximum =
-                if fields.maximum.is_set() { fields.maximum.count() } else { start.clone() };
-            (start, maximum)
-        }
-        Err(gap) => {
-            let unknown = Fact::unknown(gap, fields.scales.origin());
-            (if fields.count.is_set() { fixed } else { unknown.clone() }, unknown)
-        }
-    };
-    let allocation = fields.allocation.keyword_or("").map(|mode| {
-        if mode == "staticblock" { Allocation::StaticBlock } else { Allocation::Dynamic }
-    });
-    let mut link = |field: &Field<'_>| field.is_set().then(|| reader.azure_subnet(field));
-    Pool {
-        subject,
-        start,
-        maximum,
-        setup: fields.setup.clone(),
-        marks: fields.marks.clone(),
-        upgrades: fields.upgrades.clone(),
-        surge: surge(fields),
-        subnets: Vec::from_iter(link(&fields.subnet)).into(),
-        pod_subnet: link(&fields.pod_subnet),
-        role: None,
-        allocation: Fact { value: allocation, origin: fields.allocation.origin() },
-        max_pods: fields
-            .max_pods
-            .is_set()
-            .then(|| fields.max_pods.count())
-            .filter(|pods| pods.known() != Some(&0)),
-        addresses_per_node: None,
-        interfaces: fields.interfaces.clone(),
-        instance_types: Vec::from_iter(fields.size.is_set().then(|| fields.size.string())).into(),
-    }
-}
-
-fn surge(fields: &PoolFields<'_>) -> Fact<Surge> {
-    let written = |field: &Field<'_>| {
-        field.parsed(|text| {
-            Surge::parse(text)
-                .ok_or_else(|| format!("{text:?} is neither a number of nodes nor a percentage"))
-        })
-    };
-    match fields.priority.keyword_or("regular").as_deref() {
-        Err(gap) => Fact::unknown(gap.clone(), fields.priority.origin()),
-        Ok("spot") => Fact::new(Surge::NONE, fields.priority.origin()),
-        Ok(_) if fields.max_surge.is_set() => written(&fields.max_surge),
-        Ok(_) if fields.max_unavailable.is_set() => {
-            written(&fields.max_unavailable).map(|unavailable| {
-                if unavailable.nodes(100, 1) == 0 { Surge::AKS_DEFAULT } else { Surge::NONE }
-            })
-        }
-        Ok(_) => fields.max_surge.default(Surge::AKS_DEFAULT, AKS),
-    }
-}
-
-fn outbound_ports(reader: &Reader<'_>, fields: &OutboundFields<'_>) -> Option<OutboundPorts> {
-    let per_node = fields.ports.clone().if_set()?.count();
-    let per_node = match fields.kind.keyword_or("loadbalancer") {
-        Ok(kind) if kind != "loadbalancer" || per_node.known() == Some(&0) => return None,
-        kind => per_node.and_then(|ports| kind.map(|_| ports)),
-    };
-    let in_prefix = |id: &Field<'_>| {
-        let length = reader.find(id).and_then(|prefix| prefix.get("prefix_length"));
-        let elsewhere =
-            || Gap::new("an outbound prefix is not declared in these files", Need::Plan);
-        let length = id.with(Some(length.ok_or_else(elsewhere)?)).count().value?;
-        Ok(1 << 32_u64.saturating_sub(length))
-    };
-    let own = fields.addresses.items();
-    let addresses = match (own.all(), fields.prefix_ids.all()) {
-        (Ok([]), Ok([])) => fields.managed_count.count_or(1, AKS),
-        (Ok([]), Ok(prefixes @ [first, ..])) => {
-            Fact { value: prefixes.iter().map(in_prefix).sum(), origin: first.origin() }
-        }
-        (own, prefixes) => Fact {
-            value: prefixes.and(own).map(|own| own.len() as u64),
-            origin: fields.addresses.origin(),
-        },
-    };
-    Some(OutboundPorts { per_node, addresses })
 }
 
 /// The network that AKS makes for a cluster that names no subnet.
