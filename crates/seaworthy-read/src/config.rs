@@ -10,6 +10,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use crate::azure::policy;
+use crate::discover::nearest_config;
 use crate::manifests::StatedChart;
 
 pub(crate) const FILE_NAME: &str = "seaworthy.toml";
@@ -38,6 +39,11 @@ pub(crate) struct Settings {
     pub(crate) clusters: BTreeMap<String, crate::rollout::NamedCluster>,
     pub(crate) ignore: Vec<Spanned<crate::ignores::Stated>>,
     pub(crate) azure_policy: policy::Settings,
+}
+
+#[derive(Deserialize)]
+struct Versioned {
+    version: Spanned<u32>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -89,7 +95,6 @@ pub(crate) struct ExistingNetwork {
 impl Config {
     /// A file that cannot be read is a fatal problem, and the run goes on as if there were none.
     pub(crate) fn load(sources: &Sources, path: &Path, problems: &mut Vec<Problem>) -> Self {
-        sources.admit(path);
         let loaded = sources
             .load(path)
             .map_err(|error| Problem::with_path(path, format!("cannot be read: {error}")));
@@ -100,6 +105,21 @@ impl Config {
                 Self::default()
             }
         }
+    }
+
+    /// Allows reading the file that was named, or else the nearest, unless that is a link: the user
+    /// has not chosen where it leads.
+    pub(crate) fn admit(
+        sources: &Sources,
+        named: Option<&Path>,
+        first: Option<&PathBuf>,
+    ) -> Option<PathBuf> {
+        let path =
+            named.map(|own| sources.absolute(own)).or_else(|| nearest_config(sources, first))?;
+        if named.is_some() || !sources.file_system().is_link(&path) {
+            sources.admit(&path);
+        }
+        Some(path)
     }
 
     pub(crate) fn excludes(&self, path: &Path) -> bool {
@@ -128,18 +148,23 @@ impl Config {
     }
 
     fn parse(file: Arc<SourceFile>) -> Result<Self, Problem> {
-        let settings: Settings = toml::from_str(file.text()).map_err(|error| {
-            Problem::at(file.span(error.span().unwrap_or_default()), explained(error.message()))
-        })?;
-        if let Some(version) =
-            settings.version.as_ref().filter(|version| *version.get_ref() != FORMAT_VERSION)
-        {
+        let settings = toml::from_str::<Settings>(file.text());
+        // A newer file may differ in every other way.
+        let version = match &settings {
+            Ok(settings) => settings.version.clone(),
+            Err(_) => toml::from_str::<Versioned>(file.text()).ok().map(|own| own.version),
+        };
+        if let Some(version) = version.filter(|version| *version.get_ref() != FORMAT_VERSION) {
             let message = format!(
-                "this seaworthy reads version {FORMAT_VERSION} of the format, not {}",
+                "this seaworthy reads version {FORMAT_VERSION} of the configuration, not {}",
                 version.get_ref()
             );
             return Err(Problem::at(file.span(version.span()), message));
         }
+        let settings = settings.map_err(|error| {
+            Problem::at(file.span(error.span().unwrap_or_default()), explained(error.message()))
+                .naming_stray_character(&file)
+        })?;
         let excluded = globs(&file, &settings.exclude)?;
         let listed = settings.roots.iter().filter(|(_, root)| !root.workloads.is_empty());
         let workloads =
@@ -165,8 +190,14 @@ pub(crate) fn globs(file: &SourceFile, patterns: &[Spanned<String>]) -> Result<G
     set.build().map_err(|error| Problem::at(file.span(0..0), error.to_string()))
 }
 
-/// Rewords serde's complaint about a key, with a suggestion.
+/// Rewords serde's complaints: a key gets a suggestion, and a string, which may be a secret, is
+/// not repeated.
 fn explained(message: &str) -> String {
+    if let Some(rest) = message.strip_prefix("invalid type: string ")
+        && let Some((_, wanted)) = rest.rsplit_once(", expected ")
+    {
+        return format!("expected {}, not a string", wanted.trim().replace("u32", "a number"));
+    }
     let mut quoted = message.split('`').skip(1).step_by(2);
     match quoted.next().filter(|_| message.starts_with("unknown field")) {
         Some(key) => {

@@ -3,11 +3,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use seaworthy_source::document::{Node, parse_json_fragment};
+use seaworthy_source::document::{Node, parse_json, parse_json_fragment};
 use seaworthy_source::{Problem, SourceFile, Sources};
 use seaworthy_terraform::Value;
 
 use crate::field::Field;
+use crate::manifests::looks_like_manifests;
 use crate::placeholders::without_placeholders;
 use crate::plan::{self, Plan};
 use crate::reader::Reader;
@@ -26,13 +27,19 @@ pub(crate) enum Document {
 /// so that any other is neither slow nor a problem.
 const SIGNS: [&str; 2] = ["\"masterProfile\"", "\"orchestratorProfile\""];
 
-pub(crate) fn load_if_promising(sources: &Sources, path: &Path) -> Option<Arc<SourceFile>> {
-    sources.load_if(path, |text| {
-        SIGNS.iter().any(|sign| text.contains(sign))
-            || eksctl::is_promising(text)
-            || plan::is_promising(text)
-            || crate::snapshot::is_promising(text)
-    })
+fn is_promising(text: &str) -> bool {
+    SIGNS.iter().any(|sign| text.contains(sign))
+        || eksctl::is_promising(text)
+        || plan::is_promising(text)
+        || crate::snapshot::is_promising(text)
+}
+
+pub(crate) fn load_if_promising(
+    sources: &Sources,
+    path: &Path,
+) -> Option<Result<Arc<SourceFile>, Problem>> {
+    let unreadable = |error| Problem::with_path(path, format!("cannot be read: {error}"));
+    sources.load_if(path, is_promising).map_err(unreadable).transpose()
 }
 
 /// The clusters that a file describes.
@@ -52,7 +59,21 @@ pub(crate) fn recognise(file: &Arc<SourceFile>) -> Result<Vec<Document>, Problem
     if eksctl::is_promising(text) {
         return Ok(eksctl::configs(file)?.into_iter().map(Document::Eksctl).collect());
     }
+    let is_json = file.path().extension().is_some_and(|own| own.eq_ignore_ascii_case("json"));
+    // A file of manifests may hold several values, and has a reader of its own.
+    let is_one_value = || plan::is_promising(text) || !looks_like_manifests(text);
+    if is_json && !is_arm_template && is_promising(text) && is_one_value() {
+        parse_json(file).map_err(|error| before_the_json(file).unwrap_or(error))?;
+    }
     Ok(Vec::new())
+}
+
+/// A redirect may have caught a warning of the program, or what a wrapper around it says.
+fn before_the_json(file: &SourceFile) -> Option<Problem> {
+    let starts_json = |line: &str| line.starts_with('{') || line.trim_end() == "[";
+    let lines = file.text().lines().position(starts_json).filter(|lines| *lines > 0)?;
+    let why = format!("this is not part of the JSON, which starts on line {}", lines + 1);
+    Some(Problem::at(file.span(0..0), why))
 }
 
 /// Why a file that the user named was not read.

@@ -148,7 +148,8 @@ pub fn read(sources: &Arc<Sources>, request: &Request) -> Reading {
     for own in running {
         own.bind(&mut estate);
     }
-    problems.extend(problems::of_configuration(sources.file_system(), &survey));
+    problems.extend(problems::of_configuration(sources, &survey));
+    problems.extend(terraform::refused::files(sources, &survey, &estate));
     problems.extend(problems::of_flags(&survey, request));
     problems.extend(problems::of_deployments(&estate, &outcomes, request.wants_details));
     problems.extend(problems::of_other_folders(&loader, &survey, &problems));

@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashSet;
 use seaworthy_model::{Cluster, DeploymentId, Estate};
-use seaworthy_source::{FileSystem, Place, Problem};
+use seaworthy_source::{Place, Problem, ReadError, Sources};
 use seaworthy_terraform::Loader;
 
 use crate::discover::Survey;
@@ -19,12 +19,16 @@ const CLUSTER_DECLARATIONS: [&str; 4] = [
     "terraform-aws-modules/eks/aws\"",
 ];
 
-pub(crate) fn of_configuration(files: &FileSystem, survey: &Survey) -> Vec<Problem> {
+pub(crate) fn of_configuration(sources: &Sources, survey: &Survey) -> Vec<Problem> {
     let config = &survey.config;
     let mut problems = Vec::new();
     for (path, root) in &config.settings.roots {
         let folder = config.resolve(path.get_ref());
-        if !files.is_folder(&folder) {
+        let is_no_folder = match sources.resolve(&folder) {
+            Ok(real) => !sources.file_system().is_folder(&real),
+            Err(error) => error != ReadError::Outside,
+        };
+        if is_no_folder {
             problems.extend(
                 config.span(path).map(|span| Problem::at(span, "there is no such folder").fatal()),
             );
@@ -34,8 +38,11 @@ pub(crate) fn of_configuration(files: &FileSystem, survey: &Survey) -> Vec<Probl
             .values()
             .flat_map(|environment| environment.var_files.iter().flatten());
         let absent = listed.filter(|file| {
-            !files.exists(&config.resolve(file.get_ref()))
-                && !files.exists(&folder.join(file.get_ref()))
+            let [beside, within] = [config.resolve(file.get_ref()), folder.join(file.get_ref())]
+                .map(|path| sources.resolve(&path).err());
+            beside
+                .zip(within)
+                .is_some_and(|errors| errors != (ReadError::Outside, ReadError::Outside))
         });
         problems.extend(absent.filter_map(|file| {
             Some(Problem::at(config.span(file)?, "there is no such file").fatal())

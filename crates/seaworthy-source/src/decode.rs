@@ -1,25 +1,58 @@
-use encoding_rs::Encoding;
-
 use crate::ReadError;
 
-/// Text as UTF-8, or as UTF-16 when a byte order mark says so, which Windows PowerShell writes.
-pub(crate) fn decode(bytes: Vec<u8>) -> Result<String, ReadError> {
-    let text = match Encoding::for_bom(&bytes) {
-        Some((encoding, mark)) if encoding == encoding_rs::UTF_8 => utf8(bytes[mark..].to_vec())?,
-        Some((encoding, mark)) => encoding
-            .decode_without_bom_handling_and_without_replacement(&bytes[mark..])
-            .ok_or(ReadError::Binary)?
-            .into_owned(),
-        None if bytes.contains(&0) => return Err(ReadError::Binary),
-        None => utf8(bytes)?,
-    };
-    Ok(text)
+/// How a file was saved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Encoding {
+    Utf8,
+    Utf8WithMark,
+    /// As Windows PowerShell redirects.
+    Utf16,
+}
+
+/// Bytes that are refused, and why.
+pub(crate) struct Undecodable {
+    pub(crate) error: ReadError,
+    bytes: Vec<u8>,
+}
+
+impl Undecodable {
+    /// Enough of the text to tell what the file was meant to be.
+    pub(crate) fn legible(&self) -> String {
+        String::from_utf8_lossy(&self.bytes).replace('\0', "")
+    }
+}
+
+impl From<Undecodable> for ReadError {
+    fn from(refused: Undecodable) -> Self {
+        refused.error
+    }
+}
+
+/// Text as UTF-8, or as UTF-16 when a byte order mark says so.
+pub(crate) fn decode(mut bytes: Vec<u8>) -> Result<(String, Encoding), Undecodable> {
+    let (marked, mark) = encoding_rs::Encoding::for_bom(&bytes).unwrap_or((encoding_rs::UTF_8, 0));
+    if marked != encoding_rs::UTF_8 {
+        let text = marked.decode_without_bom_handling_and_without_replacement(&bytes[mark..]);
+        return match text.filter(|text| !text.contains('\0')) {
+            Some(text) => Ok((text.into_owned(), Encoding::Utf16)),
+            None => Err(Undecodable { error: ReadError::Wide, bytes }),
+        };
+    }
+    if bytes.contains(&0) {
+        let is_wide =
+            |stretch: &[u8]| stretch.chunks(2).all(|pair| matches!(pair, [b' '..=b'~', 0]));
+        let error = if bytes.windows(8).any(is_wide) { ReadError::Wide } else { ReadError::Binary };
+        return Err(Undecodable { error, bytes });
+    }
+    bytes.drain(..mark);
+    Ok((utf8(bytes)?, if mark == 0 { Encoding::Utf8 } else { Encoding::Utf8WithMark }))
 }
 
 /// The bytes for a text, in the encoding of the `original` that it is an edit of. Nothing when an
 /// edited line had bytes that are not UTF-8, which would be lost.
 pub fn encode_like(original: &[u8], text: &str) -> Option<Vec<u8>> {
-    let (encoding, length) = Encoding::for_bom(original).unwrap_or((encoding_rs::UTF_8, 0));
+    let (encoding, length) =
+        encoding_rs::Encoding::for_bom(original).unwrap_or((encoding_rs::UTF_8, 0));
     let (mark, original) = original.split_at(length);
     let mut bytes = mark.to_vec();
     if encoding != encoding_rs::UTF_8 {
@@ -42,31 +75,45 @@ pub fn encode_like(original: &[u8], text: &str) -> Option<Vec<u8>> {
 }
 
 /// A comment from an editor that does not write UTF-8 costs the file nothing, as in Terraform.
-fn utf8(bytes: Vec<u8>) -> Result<String, ReadError> {
+fn utf8(bytes: Vec<u8>) -> Result<String, Undecodable> {
     String::from_utf8(bytes).or_else(|error| {
         let text = String::from_utf8_lossy(error.as_bytes()).into_owned();
-        let outside_a_comment = |line: &str| {
-            let before = line.split_once(char::REPLACEMENT_CHARACTER).map(|(before, _)| before);
-            let commented = |before: &str| {
-                (before.contains('#') || before.contains("//"))
-                    && before.matches('"').count().is_multiple_of(2)
-            };
-            before.is_some_and(|before| !commented(before))
-        };
-        let line = text.lines().position(outside_a_comment);
-        line.map_or(Ok(text), |index| Err(ReadError::NotUtf8 { line: index + 1 }))
+        match first_damaged_outside_comments(&text) {
+            Some(line) => {
+                Err(Undecodable { error: ReadError::NotUtf8 { line }, bytes: error.into_bytes() })
+            }
+            None => Ok(text),
+        }
     })
+}
+
+/// A line, counted from one.
+fn first_damaged_outside_comments(text: &str) -> Option<usize> {
+    let mut is_in_a_block = false;
+    let index = text.lines().position(|line| {
+        let is_unquoted = |at: &usize| line[..*at].matches('"').count().is_multiple_of(2);
+        let start_of = |sign| line.match_indices(sign).map(|(at, _)| at).find(is_unquoted);
+        let block = if is_in_a_block { Some(0) } else { start_of("/*") };
+        is_in_a_block = block.is_some() && !line.contains("*/");
+        let comment = [start_of("#"), start_of("//"), block].into_iter().flatten().min();
+        line[..comment.unwrap_or(line.len())].contains(char::REPLACEMENT_CHARACTER)
+    });
+    index.map(|index| index + 1)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn decoded(bytes: &[u8]) -> Result<(String, Encoding), ReadError> {
+        Ok(decode(bytes.to_vec())?)
+    }
+
     #[test]
     fn byte_order_marks_choose_the_encoding_and_vanish() {
-        assert_eq!(decode(b"\xef\xbb\xbfa".to_vec()).unwrap(), "a");
-        assert_eq!(decode(b"\xff\xfea\0".to_vec()).unwrap(), "a");
-        assert_eq!(decode(b"\xfe\xff\0a".to_vec()).unwrap(), "a");
+        assert_eq!(decoded(b"\xef\xbb\xbfa"), Ok(("a".into(), Encoding::Utf8WithMark)));
+        assert_eq!(decoded(b"\xff\xfea\0"), Ok(("a".into(), Encoding::Utf16)));
+        assert_eq!(decoded(b"\xfe\xff\0a"), Ok(("a".into(), Encoding::Utf16)));
     }
 
     #[test]
@@ -79,8 +126,9 @@ mod tests {
 
     #[test]
     fn other_bytes_are_refused_with_their_line() {
-        assert_eq!(decode(b"a\nb\xe9".to_vec()), Err(ReadError::NotUtf8 { line: 2 }));
-        assert_eq!(decode(b"a # \xe9".to_vec()).unwrap(), "a # \u{fffd}");
-        assert_eq!(decode(b"\0GITCRYPT\0".to_vec()), Err(ReadError::Binary));
+        assert_eq!(decoded(b"a\nb\xe9"), Err(ReadError::NotUtf8 { line: 2 }));
+        assert_eq!(decoded(b"/* \xe9\n\xe9 */\n\"#\xe9\""), Err(ReadError::NotUtf8 { line: 3 }));
+        assert_eq!(decoded(b"a # \xe9").unwrap().0, "a # \u{fffd}");
+        assert_eq!(decoded(b"\0GITCRYPT\0"), Err(ReadError::Binary));
     }
 }

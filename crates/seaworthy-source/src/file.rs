@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use crate::{FileId, Span};
+use crate::{Encoding, FileId, Span};
 
 /// The decoded text of one input.
 #[derive(Debug)]
@@ -11,6 +11,7 @@ pub struct SourceFile {
     id: FileId,
     path: PathBuf,
     text: String,
+    encoding: Encoding,
     line_starts: OnceLock<Vec<usize>>,
     secrets: Mutex<Vec<Range<usize>>>,
     is_a_record: AtomicBool,
@@ -24,14 +25,14 @@ pub struct Position {
 }
 
 impl SourceFile {
-    pub(crate) fn new(id: FileId, path: PathBuf, text: String) -> Self {
+    pub(crate) fn new(id: FileId, path: PathBuf, text: String, encoding: Encoding) -> Self {
         let (line_starts, secrets, is_a_record) = Default::default();
-        Self { id, path, text, line_starts, secrets, is_a_record }
+        Self { id, path, text, encoding, line_starts, secrets, is_a_record }
     }
 
     /// A text that is only to be parsed. Its spans must not reach a report.
     pub fn detached(text: impl Into<String>) -> Self {
-        Self::new(FileId(0), PathBuf::new(), text.into())
+        Self::new(FileId(0), PathBuf::new(), text.into(), Encoding::Utf8)
     }
 
     pub fn id(&self) -> FileId {
@@ -45,6 +46,10 @@ impl SourceFile {
 
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    pub fn encoding(&self) -> Encoding {
+        self.encoding
     }
 
     pub fn span(&self, range: Range<usize>) -> Span {
@@ -100,7 +105,7 @@ mod tests {
 
     #[test]
     fn columns_count_characters_and_lines_drop_their_ending() {
-        let file = SourceFile::new(FileId(0), "a".into(), "one\r\n東京 two\r\n".into());
+        let file = crate::Sources::new("/").add_text("a", "one\r\n東京 two\r\n");
         assert_eq!(file.position(12), Position { line: 2, column: 4 });
         assert_eq!(&file.text()[file.line(2)], "東京 two");
         assert_eq!(file.position(999), Position { line: 3, column: 1 });

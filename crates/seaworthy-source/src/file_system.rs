@@ -7,6 +7,9 @@ use std::path::{Path, PathBuf};
 
 use crate::paths;
 
+/// As many as Linux follows; more are a loop.
+const MAX_LINKS: usize = 40;
+
 /// Lets files be checked before they are written. Every path given to it is absolute.
 ///
 /// It knows no boundary: [`Sources`](crate::Sources) decides what may be opened.
@@ -63,6 +66,20 @@ impl FileSystem {
             return Ok(self.place_of(path));
         }
         self.reach(path)?.canonicalize()
+    }
+
+    /// How far the way to something that does not exist can be followed, through links too.
+    pub(crate) fn last_existing(&self, path: &Path) -> Option<PathBuf> {
+        let (mut path, mut last) = (path.to_owned(), None);
+        for _ in 0..MAX_LINKS {
+            let (above, real) =
+                path.ancestors().find_map(|own| Some((own, self.real(own).ok()?)))?;
+            let next = path.strip_prefix(above).ok()?.iter().next();
+            let target = next.and_then(|name| self.reach(&real.join(name)).ok()?.read_link().ok());
+            let Some(target) = target else { return Some(real) };
+            (path, last) = (real.join(target), Some(real));
+        }
+        last
     }
 
     /// In no particular order.

@@ -11,9 +11,10 @@ mod problem;
 mod secret;
 mod sources;
 mod span;
+mod stray;
 mod suggest;
 
-pub use decode::encode_like;
+pub use decode::{Encoding, encode_like};
 pub use file::{Position, SourceFile};
 pub use file_system::{Entry, FileSystem};
 pub use problem::{Place, Problem};

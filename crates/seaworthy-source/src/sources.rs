@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWrite
 use rustc_hash::FxHashMap;
 
 use crate::decode::decode;
-use crate::{FileId, FileSystem, SourceFile, Span, paths};
+use crate::{Encoding, FileId, FileSystem, SourceFile, Span, paths};
 
 const MAX_FILE_MIB: u64 = 64;
 /// For the files that are read without building a tree of all that they hold.
@@ -25,6 +25,8 @@ pub enum ReadError {
     TooLarge { mib: u64 },
     #[error("it is not text; it may be encrypted")]
     Binary,
+    #[error("it is UTF-16 in part or without a byte order mark, or UTF-32; save it as UTF-8")]
+    Wide,
     #[error("line {line} is not valid UTF-8")]
     NotUtf8 { line: usize },
     #[error("{0}")]
@@ -54,6 +56,8 @@ struct State {
     files: Vec<Arc<SourceFile>>,
     by_path: FxHashMap<PathBuf, FileId>,
     admitted: Vec<PathBuf>,
+    /// What would have been admitted if it existed.
+    absent: Vec<PathBuf>,
     downloads: Vec<PathBuf>,
 }
 
@@ -90,11 +94,26 @@ impl Sources {
 
     /// Allows reading a file, or everything in a folder.
     pub fn admit(&self, path: &Path) {
-        if let Ok(real) = self.file_system.real(&self.absolute(path)) {
-            let admitted = &mut self.write().admitted;
-            if !admitted.iter().any(|folder| real.starts_with(folder)) {
-                admitted.push(real);
-            }
+        let path = self.absolute(path);
+        let Ok(real) = self.file_system.real(&path) else { return self.write().absent.push(path) };
+        let admitted = &mut self.write().admitted;
+        if !admitted.iter().any(|folder| real.starts_with(folder)) {
+            admitted.push(real);
+        }
+    }
+
+    /// Admits what the input names, if there is no repository to bound the input, and the working
+    /// directory has to stand in for one. `suits` is asked about where the path leads.
+    pub fn admit_if_nearby(&self, path: &Path, suits: impl Fn(&Path) -> bool) {
+        let follow = |path: &Path| self.file_system.real(path);
+        let is_a_repository = |folder: &PathBuf| self.file_system.exists(&folder.join(".git"));
+        let is_near =
+            |real: &Path| follow(&self.working_directory).is_ok_and(|here| real.starts_with(here));
+        if self.resolve(path) == Err(ReadError::Outside)
+            && !self.read().admitted.iter().any(is_a_repository)
+            && follow(path).is_ok_and(|real| is_near(&real) && suits(&real))
+        {
+            self.admit(path);
         }
     }
 
@@ -144,12 +163,18 @@ impl Sources {
         match follow(&path) {
             Ok(real) if is_admitted(&real) => Ok(real),
             Ok(_) => Err(ReadError::Outside),
+            Err(error) if self.read().absent.contains(&path) => Err(error.into()),
             // Even whether a file exists is not told of a place outside.
-            Err(error) => match path.ancestors().find_map(|above| follow(above).ok()) {
+            Err(error) => match self.file_system.last_existing(&path) {
                 Some(real) if is_admitted(&real) => Err(error.into()),
                 _ => Err(ReadError::Outside),
             },
         }
+    }
+
+    /// Whether a path is known to lead nowhere, which is never known of one outside.
+    pub fn is_missing(&self, path: &Path) -> bool {
+        self.resolve(path) == Err(ReadError::Missing)
     }
 
     pub fn bytes(&self, path: &Path) -> Result<Vec<u8>, ReadError> {
@@ -174,30 +199,42 @@ impl Sources {
         Ok(self.keep(decode(self.bytes(&path)?)?, path))
     }
 
-    /// Keeps a file only if it is text that `wanted` accepts.
-    pub fn load_if(&self, path: &Path, wanted: impl Fn(&str) -> bool) -> Option<Arc<SourceFile>> {
-        let text = decode(self.bytes(path).ok()?).ok().filter(|text| wanted(text))?;
-        Some(self.keep(text, self.absolute(path)))
+    /// Keeps a file only if it is text that `wanted` accepts. It fails for one that `wanted` would
+    /// accept but for its encoding, and for a link to a place outside, which may be such a file.
+    pub fn load_if(
+        &self,
+        path: &Path,
+        wanted: impl Fn(&str) -> bool,
+    ) -> Result<Option<Arc<SourceFile>>, ReadError> {
+        match self.bytes(path).map(decode) {
+            Ok(Ok(decoded)) if wanted(&decoded.0) => {
+                Ok(Some(self.keep(decoded, self.absolute(path))))
+            }
+            Ok(Err(refused)) if wanted(&refused.legible()) => Err(refused.error),
+            Err(error @ ReadError::Outside) => Err(error),
+            _ => Ok(None),
+        }
     }
 
-    fn keep(&self, text: String, path: PathBuf) -> Arc<SourceFile> {
+    fn keep(&self, decoded: (String, Encoding), path: PathBuf) -> Arc<SourceFile> {
         let mut state = self.write();
         if let Some(id) = state.by_path.get(&path) {
             return Arc::clone(&state.files[id.0]);
         }
-        let file = state.push(path.clone(), text);
+        let file = state.push(path.clone(), decoded);
         state.by_path.insert(path, file.id());
         file
     }
 
     /// Reads a stream, such as standard input, under a label.
     pub fn load_stream(&self, label: &str, from: impl Read) -> Result<Arc<SourceFile>, ReadError> {
-        Ok(self.add_text(label, decode(self.read_within_limit(from, None)?)?))
+        let decoded = decode(self.read_within_limit(from, None)?)?;
+        Ok(self.write().push(label.into(), decoded))
     }
 
     /// Adds text that is in no file, such as the value of a flag, under a label.
     pub fn add_text(&self, label: &str, text: impl Into<String>) -> Arc<SourceFile> {
-        self.write().push(label.into(), text.into())
+        self.write().push(label.into(), (text.into(), Encoding::Utf8))
     }
 
     pub fn file(&self, id: FileId) -> Arc<SourceFile> {
@@ -227,8 +264,8 @@ impl Sources {
 }
 
 impl State {
-    fn push(&mut self, path: PathBuf, text: String) -> Arc<SourceFile> {
-        let file = Arc::new(SourceFile::new(FileId(self.files.len()), path, text));
+    fn push(&mut self, path: PathBuf, (text, encoding): (String, Encoding)) -> Arc<SourceFile> {
+        let file = Arc::new(SourceFile::new(FileId(self.files.len()), path, text, encoding));
         self.files.push(Arc::clone(&file));
         file
     }

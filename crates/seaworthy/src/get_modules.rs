@@ -2,14 +2,13 @@
 //! cache. Terraform knows the registries, the credentials and the protocols; we need not.
 
 use std::collections::HashSet;
-use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::sync::Arc;
 use std::{env, fs};
 
 use anyhow::{Context, Result, anyhow, bail};
-use seaworthy_read::{MissingModule, ModuleSource, Package, Reading, Request};
+use seaworthy_read::{MissingModule, ModuleSource, Package, Reading, Request, find_program};
 use seaworthy_source::{Problem, Sources};
 use serde_json::{Value, json};
 
@@ -37,7 +36,7 @@ pub(crate) fn read_with_downloads(
         let program = program()?;
         for (index, module) in wanted.iter().enumerate() {
             log(&format!("getting module {} ({} of {})", module.label(), index + 1, wanted.len()));
-            if let Err(error) = download(program, module, cache) {
+            if let Err(error) = download(&program, module, cache) {
                 failures.push(Problem::at(
                     module.span,
                     format!("module {} cannot be downloaded: {error:#}", module.label()),
@@ -47,12 +46,14 @@ pub(crate) fn read_with_downloads(
     }
 }
 
-fn program() -> Result<&'static str> {
-    let runs = |name: &&str| !matches!(command(name).arg("-help").output(), Err(error) if error.kind() == ErrorKind::NotFound);
-    PROGRAMS.into_iter().find(runs).context("--get-modules needs terraform or tofu on the PATH")
+fn program() -> Result<PathBuf> {
+    PROGRAMS
+        .into_iter()
+        .find_map(find_program)
+        .context("--get-modules needs terraform or tofu on the PATH")
 }
 
-fn command(program: &str) -> Command {
+fn command(program: &Path) -> Command {
     let mut command = Command::new(program);
     command.stdin(Stdio::null()).env("CHECKPOINT_DISABLE", "1").env("GIT_TERMINAL_PROMPT", "0");
     // These would send the download elsewhere, or add flags that are meant for the user's root.
@@ -67,7 +68,7 @@ fn command(program: &str) -> Command {
     command
 }
 
-fn download(program: &str, module: &MissingModule, cache: &Path) -> Result<()> {
+fn download(program: &Path, module: &MissingModule, cache: &Path) -> Result<()> {
     // Within the cache, so that the result can be moved into place in one step.
     let scratch = tempfile::Builder::new().prefix(".download").tempdir_in(cache)?;
     let mut call = json!({ "source": source_of(module).replace("${", "$${").replace("%{", "%%{") });
@@ -85,7 +86,7 @@ fn download(program: &str, module: &MissingModule, cache: &Path) -> Result<()> {
         manifest.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
     let records = manifest["Modules"].as_array().map_or(&[][..], Vec::as_slice);
     let Some(record) = records.iter().find(|record| record["Key"] == "wanted") else {
-        bail!("{program} says: {}", complaint(&output));
+        bail!("{} says: {}", program.file_stem().unwrap_or_default().display(), complaint(&output));
     };
     keep(record, &module.package, &module.subfolder, scratch.path(), cache)?;
     for nested in records.iter().filter(|record| record["Key"] != "wanted") {

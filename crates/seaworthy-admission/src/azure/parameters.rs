@@ -31,10 +31,10 @@ pub(super) fn completed(mut declared: Tree, given: &Tree, owner: &str) -> Tree {
     if let Content::Map(members) = &mut declared.content {
         for (name, value) in Arc::make_mut(members) {
             if let Some(own) = member(given, name) {
-                let lacks_brackets = matches!(value.content, Content::List(_))
-                    && !matches!(own.content, Content::List(_) | Content::Unknown(_));
-                *value =
-                    if lacks_brackets { no_list(name, owner).at(own.span) } else { own.clone() };
+                *value = match unmet_type(&value.content, &own.content) {
+                    Some(wanted) => mistyped(name, owner, wanted).at(own.span),
+                    None => own.clone(),
+                };
             } else if matches!(value.content, Content::Null) {
                 *value = missing(name, owner).at(given.span);
             }
@@ -48,8 +48,20 @@ fn missing(name: &str, owner: &str) -> Gap {
     Gap::needing(format!("{owner} gives no value for the parameter {name}"), "that value")
 }
 
-fn no_list(name: &str, owner: &str) -> Gap {
-    Gap::needing(format!("the parameter {name} of {owner} is not a list"), "its value as a list")
+/// The type of a parameter's default, when the value that is given plainly has another.
+fn unmet_type(default: &Content, given: &Content) -> Option<&'static str> {
+    match (default, given) {
+        (_, Content::List(_) | Content::Unknown(_)) => None,
+        (Content::List(_), _) => Some("a list"),
+        (Content::Integer(_), Content::Text(_)) => Some("a number"),
+        (Content::Bool(_), Content::Text(_)) => Some("a boolean"),
+        _ => None,
+    }
+}
+
+fn mistyped(name: &str, owner: &str, wanted: &str) -> Gap {
+    let reason = format!("the parameter {name} of {owner} is not {wanted}");
+    Gap::needing(reason, format!("its value as {wanted}"))
 }
 
 /// What `[parameters('name')]` stands for.

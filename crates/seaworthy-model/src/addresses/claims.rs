@@ -123,8 +123,10 @@ fn vpc_cni(
     podless_interfaces: u64,
 ) -> Result<(PerNode, Option<PerNode>), Gap> {
     let max_pods = pool.max_pods.as_ref().and_then(Fact::known).copied();
-    let costs = pool.instance_types.values()?.into_iter().map(|name| {
-        let reason = || format!("instance type {name} is not in this version's table");
+    let costs = pool.instance_types.all()?.iter().map(|written| {
+        let name = written.get()?;
+        let shown = if written.origin.sensitive { "(sensitive)" } else { name };
+        let reason = || format!("instance type {shown} is not in this version's table");
         let machine =
             InstanceType::named(name).ok_or_else(|| Gap::needing(reason(), "a newer seaworthy"))?;
         let machine = InstanceType {

@@ -48,12 +48,7 @@ impl Survey {
             sources.admit(path);
         }
         let mut survey = Self::default();
-        if let Some(path) = request
-            .config
-            .as_ref()
-            .map(|path| sources.absolute(path))
-            .or_else(|| nearest_config(sources, paths.first()))
-        {
+        if let Some(path) = Config::admit(sources, request.config.as_deref(), paths.first()) {
             survey.config = Config::load(sources, &path, &mut survey.problems);
         }
         survey.named_variable_files =
@@ -107,11 +102,9 @@ impl Survey {
         let file = match sources.load(path) {
             Ok(file) => file,
             Err(error) => {
-                let exists = sources.file_system().exists(path);
-                let why = if exists { error.to_string() } else { "it does not exist".into() };
                 return self
                     .problems
-                    .push(Problem::with_path(path, format!("cannot be read: {why}")).fatal());
+                    .push(Problem::with_path(path, format!("cannot be read: {error}")).fatal());
             }
         };
         if is_variable_file(path) {
@@ -228,10 +221,13 @@ impl Survey {
             })
             .collect();
         self.problems.extend(unused);
-        // A file that merely lies in a named folder is no problem when it is not text.
-        let mut files: Vec<_> = documents
+        let loaded: Vec<_> = documents
             .par_iter()
             .filter_map(|path| documents::load_if_promising(loader.sources(), path))
+            .collect();
+        let mut files: Vec<_> = loaded
+            .into_iter()
+            .filter_map(|file| file.map_err(|why| self.problems.push(why)).ok())
             .collect();
         self.other_documents = documents;
         files.retain(|file| {

@@ -18,12 +18,6 @@ const PIECE: usize = 64 << 10;
 /// Helm puts this before each document.
 pub(super) const SOURCE_COMMENT: &str = "# Source: ";
 
-pub(crate) fn looks_like_manifests(text: &str) -> bool {
-    let has_key =
-        |key: &str| text.contains(&format!("{key}:")) || text.contains(&format!("\"{key}\""));
-    has_key("apiVersion") && has_key("kind")
-}
-
 /// Objects that a cluster has, or lists of them.
 pub(crate) fn live<'n>(nodes: impl IntoIterator<Item = &'n Node>) -> Manifests {
     let (mut intake, arrival) = (Intake::default(), Delivery::Live.into());
@@ -42,12 +36,22 @@ pub(super) fn read(file: &SourceFile) -> Result<Part, Problem> {
     if let Some(documents) = json_values(file) {
         return Ok(take(documents));
     }
-    let parts: Vec<_> =
-        pieces(text).into_par_iter().map(|piece| parse_yaml_part(file, piece).map(take)).collect();
+    let parts: Vec<_> = pieces(text)
+        .into_par_iter()
+        .flat_map_iter(|piece| between_marks(text, piece))
+        .map(|piece| parse_yaml_part(file, piece).map(take))
+        .collect();
     parts.into_iter().try_fold(Part::default(), |mut all, part| {
         all.extend(part?);
         Ok(all)
     })
+}
+
+/// Keeps the values of a file's Secrets out of excerpts, as reading it does.
+pub(super) fn mark_secrets(file: &SourceFile) {
+    if file.secrets().is_empty() {
+        drop(read(file));
+    }
 }
 
 /// Nothing when the file is not JSON.
@@ -85,6 +89,22 @@ fn pieces(text: &str) -> Vec<Range<usize>> {
         start = end;
     }
     pieces
+}
+
+/// Files that were joined into one keep their byte order marks, each before a document.
+fn between_marks(text: &str, piece: Range<usize>) -> Vec<Range<usize>> {
+    let (mut parts, mut start) = (Vec::new(), piece.start);
+    for (at, mark) in text[piece.clone()].match_indices('\u{feff}') {
+        let (before, end) = (&text[..piece.start + at], piece.start + at + mark.len());
+        if before.ends_with('\n')
+            && (before.trim_end().ends_with("---") || text[end..].starts_with("---"))
+        {
+            parts.push(start..before.len());
+            start = end;
+        }
+    }
+    parts.push(start..piece.end);
+    parts
 }
 
 fn take(file: &SourceFile, documents: &[Node], is_rendered: bool) -> Part {

@@ -7,10 +7,12 @@ use std::sync::Arc;
 
 use seaworthy_model::kubernetes::{Delivery, Overlay, Tree};
 use seaworthy_model::{Gap, Need, Origin};
-use seaworthy_source::document::{Node, parse_yaml};
+use seaworthy_source::document::{Node, depends_on_dialect, parse_yaml};
 use seaworthy_source::{Problem, ReadError, SourceFile, Sources, Span, paths};
 
 use super::converter::Unknowns;
+use super::files;
+use super::kustomize_guard::{folded, is_harmless_plugin, is_remote, names_a_remote_file};
 use super::objects::{Intake, Part};
 use super::outline::{Outline, place_all_at};
 use super::program;
@@ -24,18 +26,6 @@ const ORIGIN: &str = "config.kubernetes.io/origin";
 const INCLUDES: [&str; 3] = ["bases", "components", "resources"];
 /// Those that list the settings of plugins, which may be programs.
 const PLUGINS: [&str; 3] = ["generators", "transformers", "validators"];
-/// Those at any depth whose strings name files, which Kustomize would as soon fetch by URL.
-const FILES: [&str; 9] = [
-    "configurations",
-    "crds",
-    "env",
-    "envs",
-    "files",
-    "patchesstrategicmerge",
-    "path",
-    "paths",
-    "targetfilepath",
-];
 
 /// A kustomization, with all that it builds on.
 pub(super) struct Kustomization {
@@ -96,25 +86,36 @@ impl Kustomization {
             self.affixes =
                 ["namePrefix", "nameSuffix"].map(|key| text(key).unwrap_or_default().into());
         }
+        if depends_on_dialect(file.text()) {
+            self.refuse(sources, &path, "has a tag or a line break that may hide a remote file");
+        }
         let mut included = Vec::new();
         for member in documents.iter().flat_map(Node::members) {
-            let key = member.key.to_lowercase();
+            let key = folded(&member.key);
+            if key == "secretgenerator" {
+                let literals = member.value.items().iter().filter_map(|own| own.get("literals"));
+                literals.flat_map(Node::items).for_each(|own| file.mark_secret(own.span.range()));
+            }
             let entries = member.value.items().iter().filter_map(Node::as_str);
             if key.starts_with("helmchart") && !member.value.items().is_empty() {
                 self.refuse(sources, &path, "has Helm inflate a chart");
             } else if INCLUDES.contains(&key.as_str()) || PLUGINS.contains(&key.as_str()) {
                 for entry in entries {
                     let target = paths::normalize(&folder.join(entry));
-                    if is_remote(entry) {
+                    let is_a_plugin = PLUGINS.contains(&key.as_str());
+                    if is_remote(entry) && !(is_a_plugin && entry.contains('\n')) {
                         self.refuse(sources, &path, "has a remote base");
-                    } else if PLUGINS.contains(&key.as_str()) {
+                    } else if is_a_plugin {
                         self.visit_plugin(sources, &path, entry);
-                    } else if sources.file_system().is_folder(&target) {
-                        let real = sources.file_system().real(&target).unwrap_or(target);
-                        self.bases.insert(real.clone());
-                        included.push(real);
-                    } else if let Err(error) = sources.resolve(&target) {
-                        self.cannot_read(sources, &target, &error);
+                    } else {
+                        match sources.resolve(&target) {
+                            Ok(real) if sources.file_system().is_folder(&real) => {
+                                self.bases.insert(real.clone());
+                                included.push(real);
+                            }
+                            Ok(_) => {}
+                            Err(error) => self.cannot_read(sources, &target, &error),
+                        }
                     }
                 }
             } else if names_a_remote_file(&key, &member.value) {
@@ -124,21 +125,13 @@ impl Kustomization {
         included
     }
 
-    /// Only the plugins that are built into Kustomize are let through, bar the one that runs Helm.
     fn visit_plugin(&mut self, sources: &Sources, owner: &Path, entry: &str) {
-        let path = owner.with_file_name(entry);
-        let documents = if entry.contains('\n') {
-            parse_yaml(&Sources::new("").add_text("", entry)).ok()
+        let settings = if entry.contains('\n') {
+            Some(Sources::new("").add_text("", entry))
         } else {
-            sources.load(&path).ok().and_then(|file| parse_yaml(&file).ok())
+            sources.load(&owner.with_file_name(entry)).ok()
         };
-        let is_harmless = |own: &Node| {
-            let text = |key| own.get(key).and_then(Node::as_str).unwrap_or_default();
-            text("apiVersion") == "builtin"
-                && !text("kind").contains("Helm")
-                && !names_a_remote_file("", own)
-        };
-        if !documents.is_some_and(|all| all.iter().all(is_harmless)) {
+        if !settings.is_some_and(|own| is_harmless_plugin(&own)) {
             self.refuse(sources, owner, "has a plugin");
         }
     }
@@ -225,6 +218,9 @@ impl Kustomization {
             let (mut body, source) = without_origin(body);
             match source.and_then(|own| sources.load(&top.join(own)).ok()) {
                 Some(file) => {
+                    if text_at(&body, &["kind"]) == Some("Secret") {
+                        files::mark_secrets(&file);
+                    }
                     Outline::of(&file, 0..file.text().len()).overruled_at(header).place(&mut body);
                 }
                 None => place_all_at(&mut body, header),
@@ -249,23 +245,4 @@ fn without_origin(body: Tree) -> (Tree, Option<String>) {
         with_member(metadata, "annotations", annotations)
     };
     (with_member(&body, "metadata", metadata), source)
-}
-
-/// Kustomize tries an entry as a URL or a Git repository before it tries the disk.
-fn is_remote(entry: &str) -> bool {
-    let entry = entry.trim().to_lowercase();
-    let first = entry.split('/').next().unwrap_or_default();
-    !entry.contains('\n') && (first.contains([':', '@']) || first == "github.com")
-}
-
-fn names_a_remote_file(key: &str, node: &Node) -> bool {
-    // A generator's file may be given as `KEY=PATH`.
-    let is_fetched = |text: &str| text.split('=').any(|own| !text.contains('\n') && is_url(own));
-    (FILES.contains(&key) && node.as_str().is_some_and(is_fetched))
-        || node.items().iter().any(|item| names_a_remote_file(key, item))
-        || node.members().iter().any(|own| names_a_remote_file(&own.key.to_lowercase(), &own.value))
-}
-
-fn is_url(text: &str) -> bool {
-    ["http:", "https:"].iter().any(|scheme| text.trim().to_lowercase().starts_with(scheme))
 }

@@ -7,6 +7,7 @@ use seaworthy_source::Problem;
 
 use super::converter::Converter;
 use super::meaning::Meaning;
+use super::slips;
 use super::tree::{self, text_at, with_member};
 
 const SECRET_FIELDS: [&str; 2] = ["data", "stringData"];
@@ -60,7 +61,10 @@ impl Part {
 
 impl Intake {
     /// An object, or a list of them. Anything else is passed over.
-    pub(super) fn take(&mut self, body: Tree, arrival: &Arrival) {
+    pub(super) fn take(&mut self, mut body: Tree, arrival: &Arrival) {
+        // A provider gives each value the type that its field has.
+        let is_as_written = !matches!(arrival.delivery, Delivery::Terraform(_) | Delivery::Live);
+        self.part.problems.extend(is_as_written.then(|| slips::of_header(&body)).flatten());
         let (kind, api) = (text_at(&body, &["kind"]), text_at(&body, &["apiVersion"]));
         let Some((kind, api)) = kind.zip(api) else { return };
         if let Some((item_kind, items)) = kind.strip_suffix("List").zip(body.get("items")) {
@@ -80,6 +84,8 @@ impl Intake {
             return;
         }
         let (kind, api_version) = (kind.to_owned(), api.to_owned());
+        let quoted = slips::unquote(&mut body, apis::group_of(&api_version));
+        self.part.problems.extend(quoted.into_iter().filter(|_| is_as_written));
         let object = self.object(body, kind, api_version, arrival);
         if !object.is_test_hook() {
             let (spellings, problems) = (&self.converter.spellings, &mut self.part.problems);

@@ -4,19 +4,22 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rayon::iter::Either;
 use rayon::prelude::*;
 use seaworthy_source::document::{Node, parse_yaml};
-use seaworthy_source::{SourceFile, Sources, paths};
+use seaworthy_source::{ReadError, SourceFile, Sources, paths};
 
-use super::files::looks_like_manifests;
 use super::helm;
 use super::kustomize::{self, Kustomization};
+use super::looks_like_manifests;
 use crate::discover::Survey;
 
 const GATOR: &str = "apiVersion: test.gatekeeper.sh/";
 
 pub(super) struct Shelf {
     pub(super) files: Vec<Arc<SourceFile>>,
+    /// Those that may be manifests, and cannot be read.
+    pub(super) unreadable: Vec<(PathBuf, ReadError)>,
     /// Those that no other builds on.
     pub(super) kustomizations: Vec<Kustomization>,
     /// Without subcharts.
@@ -42,10 +45,13 @@ impl Shelf {
                 && !text.contains("\"contentVersion\"")
                 && !crate::plan::is_promising(text)
         };
-        let mut files: Vec<_> = (survey.other_documents.par_iter())
+        let (files, unreadable): (Vec<_>, Vec<_>) = (survey.other_documents.par_iter())
             .filter(|path| !is_within(path, &charts) && !is_within(path, &kustomized))
-            .filter_map(|path| sources.load_if(path, is_plain))
-            .collect();
+            .partition_map(|path| match sources.load_if(path, is_plain) {
+                Ok(file) => Either::Left(file),
+                Err(error) => Either::Right((path.clone(), error)),
+            });
+        let mut files: Vec<_> = files.into_iter().flatten().collect();
         let samples: BTreeSet<_> = files.iter().flat_map(|file| test_material(file)).collect();
         files.retain(|file| !samples.contains(file.path()) && !is_named(survey, file));
         files.extend(survey.named_manifests.iter().cloned());
@@ -64,7 +70,12 @@ impl Shelf {
         let is_cached = |folder: &Path| cache.as_ref().is_some_and(|own| folder.starts_with(own));
         let outermost =
             charts.iter().filter(|folder| !is_within(folder, &charts) && !is_cached(folder));
-        Self { files, kustomizations, charts: outermost.map(|own| own.to_path_buf()).collect() }
+        Self {
+            files,
+            unreadable,
+            kustomizations,
+            charts: outermost.map(|own| own.to_path_buf()).collect(),
+        }
     }
 }
 

@@ -12,7 +12,7 @@ use seaworthy_source::{Problem, SourceFile, Sources};
 use super::helm::{CREATES_NAMESPACE, Helm, Install, WantedChart};
 use super::kustomize::Kustomization;
 use super::objects::{Part, apply_defined_scopes};
-use super::{files, program};
+use super::{files, program, recognise};
 use crate::catalog::{Directory, Owner};
 use crate::field::Field;
 use crate::reader::Reader;
@@ -109,6 +109,14 @@ impl Item {
     fn part(&self, sources: &Sources, helm: &Helm<'_>, kubernetes: &str) -> Part {
         match self {
             Self::File { file, is_named } => files::read(file).unwrap_or_else(|problem| {
+                let is_a_template = recognise::is_of_a_template(file, &problem);
+                if !is_named && (is_a_template || !recognise::has_a_type_at_its_top(file.text())) {
+                    return Part::default();
+                }
+                let template = || {
+                    Problem::with_path(file.path(), "is a template; check the file that it renders")
+                };
+                let problem = if is_a_template { template() } else { problem };
                 let shown = sources.display(file.path());
                 let gap = Gap::new(format!("{shown} cannot be parsed"), Need::Repair);
                 let problems = vec![Problem { fatal: *is_named, ..problem }];

@@ -55,6 +55,7 @@ fn known_cluster(cluster: &Resource<'_>) -> Option<KnownCluster> {
     let ranges = ["service_ipv4_cidr", "service_ipv6_cidr"].map(|name| network.attribute(name));
     Some(KnownCluster {
         name: cluster.get("name").text()?,
+        has_sensitive_name: cluster.get("name").origin().sensitive,
         credentials: [cluster.attribute("endpoint"), authority]
             .iter()
             .filter_map(Field::text)

@@ -7,7 +7,6 @@ use seaworthy_source::{Problem, Sources};
 use serde::Deserialize;
 
 use crate::config::Config;
-use crate::discover::nearest_config;
 
 #[derive(Debug, Default)]
 pub struct Clusters {
@@ -33,8 +32,9 @@ pub struct NamedCluster {
 
 /// Reads the given file, or else the nearest.
 pub fn clusters(sources: &Sources, config: Option<&Path>) -> Result<Clusters, Problem> {
-    let file = config.map(|path| sources.absolute(path)).or_else(|| nearest_config(sources, None));
-    let Some(file) = file else { return Ok(Clusters::default()) };
+    let Some(file) = Config::admit(sources, config, None) else { return Ok(Clusters::default()) };
+    // A link to another file of the project is followed.
+    sources.admit(file.parent().filter(|_| config.is_none()).unwrap_or(&file));
     let mut problems = Vec::new();
     let Config { folder, settings, .. } = Config::load(sources, &file, &mut problems);
     if let Some(problem) = problems.into_iter().find(|problem| problem.fatal) {

@@ -23,11 +23,12 @@ pub struct EvaluatedResource {
 }
 
 /// Attributes that providers mark sensitive, and whose names do not say so.
-const SECRET_ATTRIBUTES: [(&str, &str); 5] = [
+const SECRET_ATTRIBUTES: [(&str, &str); 6] = [
     ("azurerm_key_vault_secret", "value"),
     ("aws_ssm_parameter", "value"),
     ("kubernetes_secret", "data"),
     ("kubernetes_secret_v1", "data"),
+    ("kubectl_manifest", "yaml_body"),
     ("azapi_resource", "sensitive_body"),
 ];
 
@@ -77,6 +78,9 @@ fn without_secrets(kind: &str, mut values: Json) -> Json {
         if let Some(secret) = values.get_mut(name) {
             *secret = withheld();
         }
+    }
+    if let Some(manifest) = values.get_mut("manifest").filter(|own| own["kind"] == "Secret") {
+        *manifest = withheld();
     }
     values
 }

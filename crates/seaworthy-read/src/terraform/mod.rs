@@ -4,6 +4,7 @@ pub(crate) mod dump;
 mod missing;
 mod provider_versions;
 pub(crate) mod providers;
+pub(crate) mod refused;
 mod supplement;
 mod unseen;
 

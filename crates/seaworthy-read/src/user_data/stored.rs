@@ -42,6 +42,7 @@ pub fn bootstrap_facts(encoded: &str, own: &OwnCluster) -> Bootstrap {
     let text = |own: &String| Text::from(own.as_str());
     let clusters = [KnownCluster {
         name: text(&own.name),
+        has_sensitive_name: false,
         credentials: own.endpoint.iter().chain(&own.certificate_authority).map(text).collect(),
         service_ranges: own.service_ranges.iter().map(text).collect(),
     }];

@@ -20,6 +20,7 @@ pub(crate) struct Target<'a> {
 
 pub(crate) struct KnownCluster {
     pub(crate) name: Text,
+    pub(crate) has_sensitive_name: bool,
     /// Its endpoint and its certificate.
     pub(crate) credentials: Vec<Text>,
     pub(crate) service_ranges: Vec<Text>,
@@ -54,7 +55,10 @@ impl Reading<'_> {
         self.fact(word, |text| {
             let mut clusters = self.target.clusters.iter();
             if let Some(owner) = clusters.find(|cluster| cluster.credentials.contains(text)) {
-                return self.naming(&owner.name);
+                return Ok(match self.naming(&owner.name)? {
+                    Naming::Other(_) if owner.has_sensitive_name => Naming::Other(None),
+                    naming => naming,
+                });
             }
             self.known(text)?;
             let reason = "the user data spells out an endpoint or certificate that only EKS knows";

@@ -5,6 +5,8 @@ use std::ops::Range;
 use seaworthy_source::{SourceFile, names_a_secret};
 
 pub(crate) const MASK: &str = "[redacted]";
+/// How many bytes before a value its name is looked for.
+const NEAR: usize = 200;
 
 pub(crate) struct Redacted {
     pub(crate) text: String,
@@ -18,6 +20,7 @@ impl Redacted {
     pub(crate) fn of(file: &SourceFile, line: Range<usize>) -> Self {
         let written = &file.text()[line.clone()];
         let guessed = assigned_secrets(written)
+            .chain(values_of_secret_names(file, line.clone()))
             .chain(secret_options(written))
             .chain(encoded_user_data(written))
             .chain(credentials_in_urls(written))
@@ -83,6 +86,25 @@ fn assigned_secrets(line: &str) -> impl Iterator<Item = Range<usize>> {
             .filter(simple);
         Some(start..quoted.map_or(line.len(), |inside| start + inside.len() + 2))
     })
+}
+
+/// The rest of the line after a `value` whose `name`, on this line or the one above, is a secret's,
+/// as in a container's `env` and a release's `set`.
+fn values_of_secret_names(file: &SourceFile, line: Range<usize>) -> Option<Range<usize>> {
+    let (text, written) = (file.text(), &file.text()[line.clone()]);
+    written.match_indices("value").find_map(|(at, key)| {
+        let value = after_key(&written[at + key.len()..])?;
+        let above = file.line(file.position(line.start).line - 1).start;
+        let before = &text[above
+            .max(text.floor_char_boundary((line.start + at).saturating_sub(NEAR)))
+            ..line.start + at];
+        let name = after_key(before.rsplit_once("name")?.1)?.split([',', '\n']).next()?;
+        names_a_secret(name).then(|| written.len() - value.len()..written.len())
+    })
+}
+
+fn after_key(rest: &str) -> Option<&str> {
+    Some(rest.trim_start_matches(['"', ' ']).strip_prefix(['=', ':'])?.trim_start())
 }
 
 /// The rest of the line after an option such as `--token`, or one that takes registry logins.

@@ -47,6 +47,7 @@ impl Parser<'_> {
         };
         let parsed = parse_to_ast(text, &CollectOptions::default(), &options).map_err(|error| {
             Problem::at(self.span(&error.range()), format!("invalid JSON: {}", error.kind()))
+                .naming_stray_character(self.file)
         })?;
         let empty = || Problem::at(self.file.span(0..0), "invalid JSON: the file is empty");
         self.node(parsed.value.ok_or_else(empty)?, 0)

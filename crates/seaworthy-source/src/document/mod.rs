@@ -1,8 +1,10 @@
 //! JSON and YAML as one tree in which every node knows its place.
 
+mod dialect;
 mod json;
 mod yaml;
 
+pub use dialect::depends_on_dialect;
 pub use json::{parse_json, parse_json_fragment, parse_json_part};
 pub use yaml::{parse_yaml, parse_yaml_part};
 

@@ -26,7 +26,7 @@ pub fn parse_yaml_part(file: &SourceFile, part: Range<usize>) -> Result<Vec<Node
         let is_shallow = parsed.as_ref().is_err_and(|own| own.message.ends_with(SHALLOW_QUOTE));
         match repairs.next().filter(|_| is_shallow).and_then(|_| with_quote_folded(&text)) {
             Some(repaired) => text = repaired.into(),
-            None => return parsed,
+            None => return parsed.map_err(|error| error.naming_stray_character(file)),
         }
     }
 }

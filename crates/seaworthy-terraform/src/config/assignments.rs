@@ -15,6 +15,8 @@ pub struct Assignments {
     /// Set once a file could not be read, since it may have held any variable.
     pub(crate) unreadable: Option<Cause>,
     files: Vec<Arc<VariableFile>>,
+    /// Where values were written that came from no variable file.
+    places: Vec<(Name, Span)>,
 }
 
 #[derive(Clone, Debug)]
@@ -66,7 +68,16 @@ impl Assignments {
     }
 
     pub fn add_value(&mut self, name: &str, value: Value) {
+        self.places.extend(value.origin.span().map(|span| (name.into(), span)));
         self.values.insert(name.into(), Assigned::Value(value));
+    }
+
+    /// Each place in a file that sets a variable, whether or not it wins.
+    pub(crate) fn places_of<'a>(&'a self, name: &'a Name) -> impl Iterator<Item = Span> + 'a {
+        let entries = self.files.iter().flat_map(|file| file.entries.iter().flatten());
+        let others = self.places.iter().map(|(own, span)| (own, *span));
+        let all = entries.map(|entry| (&entry.name, entry.value.span)).chain(others);
+        all.filter(move |(own, _)| *own == name).map(|(_, span)| span)
     }
 
     pub fn has(&self, name: &str) -> bool {

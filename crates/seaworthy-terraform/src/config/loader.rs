@@ -58,7 +58,7 @@ impl Loader {
                 let loaded = match self.sources.load(path) {
                     Err(ReadError::NotAFile) if file_system.is_folder(path) => return None,
                     Err(ReadError::Outside) => {
-                        self.admit_if_nearby(path);
+                        self.sources.admit_if_nearby(path, is_configuration_file);
                         self.sources.load(path)
                     }
                     loaded => loaded,
@@ -85,7 +85,10 @@ impl Loader {
 
     /// The module that a local `source` names, or the end of a sentence on why there is none.
     pub fn called_module(&self, folder: &Path) -> Result<Arc<Module>, String> {
-        self.admit_if_nearby(folder);
+        self.sources.admit_if_nearby(folder, |real| {
+            let entries = self.sources.file_system().entries(real).unwrap_or_default();
+            entries.iter().any(|entry| is_configuration_file(entry.name.as_ref()))
+        });
         self.sources.resolve(folder).map_err(|error| format!("cannot be read: {error}"))?;
         let module = self.module(folder);
         if module.files == 0 {
@@ -118,17 +121,6 @@ impl Loader {
             .collect();
         files.retain(|path| !replaced.contains(path));
         files
-    }
-
-    /// Without a repository, the working directory is the nearest thing to one.
-    fn admit_if_nearby(&self, path: &Path) {
-        let follow = |path: &Path| self.sources.file_system().real(path);
-        let here = || follow(self.sources.working_directory());
-        if self.sources.resolve(path) == Err(ReadError::Outside)
-            && follow(path).is_ok_and(|real| here().is_ok_and(|here| real.starts_with(here)))
-        {
-            self.sources.admit(path);
-        }
     }
 
     fn assemble<'a>(
@@ -167,7 +159,7 @@ impl Loader {
 }
 
 fn parse(file: &SourceFile) -> (Body, Option<Problem>) {
-    if !file.text().trim_start().starts_with('{') {
+    if !syntax::is_json(file) {
         return syntax::parse_module_file(file);
     }
     match parse_json(file).and_then(|root| syntax::json_body(&root)) {

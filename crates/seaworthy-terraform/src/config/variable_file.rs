@@ -71,7 +71,7 @@ fn entries(sources: &Sources, path: &Path) -> Result<Vec<Arc<Attribute>>, Proble
     if file.text().contains("ENC[AES256_GCM,") || file.text().starts_with("$ANSIBLE_VAULT") {
         return Err(unreadable("it is encrypted".into()));
     }
-    if !file.text().trim_start().starts_with('{') {
+    if !syntax::is_json(&file) {
         let body = syntax::parse_body(&file)?;
         return match body.blocks.first() {
             Some(block) => Err(Problem::at(block.header, "a variable file cannot hold a block")),

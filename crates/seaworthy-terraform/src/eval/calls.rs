@@ -204,6 +204,9 @@ impl Evaluator {
     ) -> Outcome<Option<String>> {
         let Some(written) = block.body.attribute(name) else { return Ok(None) };
         let value = self.primitive(written, &Type::String, &Context::of(scope))?;
+        if value.marks.has(crate::Marks::SENSITIVE) {
+            return Err(Error::new(written.span, format!("a module's {name} cannot be sensitive")));
+        }
         let unknown = || Error::new(written.span, format!("this module's {name} is not known"));
         value.as_str().map(|text| Some(text.to_owned())).ok_or_else(unknown)
     }

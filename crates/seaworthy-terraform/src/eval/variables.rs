@@ -58,10 +58,8 @@ impl Evaluator {
                 None => self.settings.assignments.values.get(name).and_then(Assigned::span),
             };
             let default = variable.block.body.attribute("default").map(|default| default.span);
-            let files = self.settings.assignments.files().iter().filter(|_| scope.caller.is_none());
-            let entries = files.flat_map(|file| file.entries.iter().flatten());
             let overridden =
-                entries.filter(|entry| entry.name == *name).map(|entry| entry.value.span);
+                self.settings.assignments.places_of(name).filter(|_| scope.caller.is_none());
             given
                 .into_iter()
                 .chain(default)
@@ -80,7 +78,13 @@ impl Evaluator {
         let nullable = body.flag("nullable") != Some(false);
         let default = body.attribute("default");
         let default = || default.map(|written| self.evaluate(written, &Context::sealed(scope)));
-        let mut value = match self.given(scope, name, &of, header)? {
+        // A secret that lacks its quotes would be repeated as a name that is not defined.
+        let given = self.given(scope, name, &of, header).map_err(|error| {
+            let message = format!("the value of var.{name} is malformed");
+            let is_secret = variable.is_sensitive() && scope.caller.is_none() && !error.uncatchable;
+            if is_secret { Error { message, ..error } } else { error }
+        });
+        let mut value = match given? {
             Some(given) if nullable || !given.is_null() => given,
             Some(null) => or_default(null.clone(), &default().unwrap_or(Ok(null))?),
             None => default().unwrap_or_else(|| self.unset(scope, name, header))?,

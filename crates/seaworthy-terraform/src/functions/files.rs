@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use base64::Engine;
 use globset::GlobBuilder;
-use seaworthy_source::{ReadError, SourceFile, Sources, paths};
+use seaworthy_source::{Encoding, ReadError, SourceFile, Sources, paths};
 
 use super::encodings::BASE64;
 use super::{Answer, Call, Function, Stop};
@@ -22,7 +22,11 @@ pub(super) const FUNCTIONS: &[Function] = &[
 ];
 
 pub(super) fn load(call: &Call<'_>) -> Answer<Arc<SourceFile>> {
-    read(call, Sources::load)
+    let file = read(call, Sources::load)?;
+    if file.encoding() == Encoding::Utf16 {
+        return Err(Stop::invalid("the file is saved as UTF-16, which Terraform refuses"));
+    }
+    Ok(file)
 }
 
 pub(super) fn bytes(call: &Call<'_>) -> Answer<Vec<u8>> {
@@ -102,7 +106,7 @@ fn read<T>(
         reader(call.evaluator.loader().sources(), &path)
     };
     outcome.map_err(|error| match error {
-        ReadError::Missing | ReadError::NotAFile | ReadError::NotUtf8 { .. } => {
+        ReadError::Missing | ReadError::NotAFile | ReadError::Wide | ReadError::NotUtf8 { .. } => {
             Stop::invalid(format!("{written} cannot be read: {error}"))
         }
         _ => {

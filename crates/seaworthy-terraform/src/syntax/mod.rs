@@ -10,8 +10,8 @@ use std::sync::Arc;
 
 pub(crate) use json::json_body;
 pub(crate) use parse::{
-    is_identifier, parse_body, parse_embedded_body, parse_embedded_template, parse_expression,
-    parse_module_file, parse_template,
+    is_identifier, is_json, parse_body, parse_embedded_body, parse_embedded_template,
+    parse_expression, parse_module_file, parse_template,
 };
 use seaworthy_source::Span;
 

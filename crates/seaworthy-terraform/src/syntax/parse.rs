@@ -97,7 +97,14 @@ impl<'a> Input<'a> {
 }
 
 pub(crate) fn parse_body(file: &SourceFile) -> Result<Body, Problem> {
-    Input::whole(file).body()
+    Input::whole(file).body().map_err(|error| error.naming_stray_character(file))
+}
+
+/// Standard input has no name to go by, and a comment may come before the first brace.
+pub(crate) fn is_json(file: &SourceFile) -> bool {
+    let mut lines = file.text().lines().map(str::trim_start);
+    let first = lines.find(|line| !line.is_empty() && !line.starts_with("//"));
+    first.is_some_and(|line| line.starts_with('{'))
 }
 
 pub(crate) fn parse_expression(file: &SourceFile) -> Result<Expression, Problem> {

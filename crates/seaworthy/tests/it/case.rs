@@ -12,7 +12,7 @@ use crate::project::{Project, cases_folder};
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Case {
     pub(crate) name: String,
-    base: Option<String>,
+    pub(crate) base: Option<String>,
     files: BTreeMap<String, String>,
     edits: Vec<Edit>,
     args: Option<Vec<String>>,

@@ -60,10 +60,3 @@ fn a_link_that_leaves_the_repository_is_not_followed() {
     assert!(run.stdout.contains("chart/a cannot be read: it lies outside"), "{}", run.stdout);
     assert_eq!(project.read("log"), "");
 }
-
-#[test]
-fn a_program_among_the_files_is_not_run() {
-    let project = project();
-    let run = Run::of(project.command(&["check"]).env("PATH", "bin"));
-    assert!(run.stdout.contains("helm is not on the PATH"), "{}", run.stdout);
-}

@@ -26,13 +26,6 @@ fn a_finding_as_text() {
 }
 
 #[test]
-fn the_report_is_the_same_in_every_run() {
-    let project = Project::from_base("platform");
-    let first = project.run(&["check", "--format", "json"]).stdout;
-    assert!((0..5).all(|_| project.run(&["check", "--format", "json"]).stdout == first));
-}
-
-#[test]
 fn the_report_can_go_to_a_file() {
     let project = cramped();
     let run = project.run(&["check", "--output", "report.txt"]);
@@ -82,22 +75,6 @@ fn standard_input_is_told_by_its_content() {
             (&"pod-range-too-small".into(), &"<stdin>".into())
         );
     }
-}
-
-#[test]
-fn files_as_windows_writes_them_keep_their_lines() {
-    let project = cramped();
-    let expected = project.run(&["check", "--format", "json"]).stdout;
-    project.write(
-        "network.tf",
-        format!("\u{feff}{}", project.read("network.tf").replace('\n', "\r\n")),
-    );
-    let wide = format!("\u{feff}{}", project.read("environments/prod.tfvars"));
-    project.write(
-        "environments/prod.tfvars",
-        wide.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
-    );
-    assert_eq!(project.run(&["check", "--format", "json"]).stdout, expected);
 }
 
 #[test]

@@ -18,9 +18,11 @@ mod manual;
 mod modules;
 mod other_inputs;
 mod project;
+mod promises;
 #[cfg(unix)]
 mod promotion;
 mod roots;
+mod saved_files;
 mod snapshot;
 mod stages;
 mod unknowns;

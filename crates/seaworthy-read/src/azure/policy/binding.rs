@@ -122,7 +122,7 @@ impl Binding<'_> {
         let exemptions = self.declared.exemptions.iter();
         Some(Assignment {
             spelling: if self.is_live() { Spelling::Live } else { declared.spelling },
-            scope: declared.place.scope.clone().ok(),
+            scope: declared.place.scope.clone().ok().filter(|_| !declared.place.is_sensitive),
             definition: self.library().resolve(&declared.definition, &subject),
             version: declared.version.clone(),
             parameters: declared.parameters.clone(),

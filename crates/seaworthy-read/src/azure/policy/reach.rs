@@ -16,6 +16,7 @@ pub(super) struct Place {
     pub(super) scope: Result<Scope, Gap>,
     pub(super) key: Option<String>,
     pub(super) is_management_group: bool,
+    pub(super) is_sensitive: bool,
 }
 
 /// Each kind of selector with what it lets through. All of them must.
@@ -32,6 +33,7 @@ impl Place {
             scope: reader.scope(id).value,
             key: key(id),
             is_management_group: spelling.contains("/managementgroups/"),
+            is_sensitive: id.origin().sensitive,
         }
     }
 

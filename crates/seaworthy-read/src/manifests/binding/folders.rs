@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
-use seaworthy_model::{counted, stage};
+use seaworthy_model::{Gap, counted, stage};
 use seaworthy_source::{FileId, Problem, paths};
 
 use super::{Binder, Host, POD_SECURITY};
 use crate::manifests::helm::{self, ChartSource, Install};
+use crate::manifests::objects::Part;
 use crate::manifests::shelf::{self, Shelf};
 use crate::manifests::supply::Item;
 
@@ -30,6 +31,13 @@ impl Binder<'_> {
             let is_named = shelf::is_named(self.survey, &file);
             let hosts = self.owners(file.path(), is_named);
             self.add(Item::File { file, is_named }, &hosts);
+        }
+        for (path, error) in shelf.unreadable {
+            let (shown, hosts) = (self.sources.display(&path), self.owners(&path, false));
+            let gap =
+                Gap::needing(format!("{shown} cannot be read"), format!("a readable {shown}"));
+            let problems = vec![Problem::with_path(path, format!("cannot be read: {error}"))];
+            self.add(Item::Ready(Part { problems, ..Part::unread(shown, gap) }.into()), &hosts);
         }
         let overlays: BTreeSet<_> =
             shelf.kustomizations.iter().map(|own| own.folder.clone()).collect();

@@ -20,7 +20,7 @@ impl Binder<'_> {
                     &stated.chart,
                     "there are several roots with a cluster; say which this chart is for with `root`",
                 ),
-                Some(root) if !self.sources.file_system().exists(&self.survey.config.resolve(root.get_ref())) => {
+                Some(root) if self.sources.is_missing(&self.survey.config.resolve(root.get_ref())) => {
                     self.complain(root, "there is no such root");
                 }
                 _ => self.add_configured(stated),

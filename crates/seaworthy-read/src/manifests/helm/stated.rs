@@ -158,9 +158,11 @@ fn plain(
     let (label, name) = match &chart {
         ChartSource::Remote(remote) => (remote.label(), last_step(&remote.reference).to_owned()),
         ChartSource::Local(path) => {
-            let is_chart = sources.file_system().is_file(path)
-                || sources.file_system().exists(&path.join(MANIFEST));
-            if !is_chart {
+            let is_an_archive =
+                sources.resolve(path).is_ok_and(|real| sources.file_system().is_file(&real));
+            if !is_an_archive
+                && (sources.is_missing(path) || sources.is_missing(&path.join(MANIFEST)))
+            {
                 problems.push(Problem::at(span, "there is no such chart").fatal());
             }
             (sources.display(path), own_name(sources, path))
@@ -189,11 +191,9 @@ fn read_values(
 ) -> Result<Values, Gap> {
     let mut values = Values::default();
     for path in files.map(|path| sources.absolute(&path)) {
-        let file = sources.load(&path).map_err(|error| {
-            let exists = sources.file_system().exists(&path);
-            let why = if exists { error.to_string() } else { "it does not exist".into() };
-            Problem::with_path(&path, format!("cannot be read: {why}"))
-        });
+        let file = sources
+            .load(&path)
+            .map_err(|error| Problem::with_path(&path, format!("cannot be read: {error}")));
         if let Err(problem) = file.and_then(|file| values.add_file(&file, false)) {
             problems.push(Problem { fatal: are_named, ..problem });
             return Err(Gap::new(
