@@ -7,6 +7,7 @@ mod case;
 mod cases;
 mod charts;
 mod command_line;
+mod compatibility;
 mod doctor;
 mod explain;
 mod fixes;

@@ -185,17 +185,7 @@ fn the_record_leads_to_no_file_outside_the_folder() {
 }
 
 #[test]
-fn version_1_of_the_spec_and_the_lock_open_and_a_newer_lock_does_not() {
-    let project = Project::with_spec(include_str!("../../specs/stored/v1.yaml"));
-    let ranges =
-        project.write("spec.lock", include_str!("../../specs/stored/v1.lock")).locked_ranges();
-    assert_eq!(project.generate(&[]).exits(0).stderr, "");
-    assert_eq!(project.locked_ranges(), ranges);
-    assert!(
-        project.read(PROD).contains("\"10.99.8.0/28\"")
-            && project.read(PROD).contains("\"ingress\"")
-    );
-    project.write("spec.lock", "version = 2\nenvironments = 3\n");
-    project.is_refused(&[], 2, &["reads version 1 of the lock file, not 2"]);
+fn a_lock_with_a_merge_conflict_is_refused_with_its_line() {
+    let project = Project::with_spec(AKS);
     project.write("spec.lock", "<<<<<<< HEAD\n").is_refused(&[], 2, &["spec.lock:1:", "damaged"]);
 }

@@ -159,6 +159,33 @@ fn a_syntax_error_does_not_repeat_the_secret_on_its_line() {
     assert_hidden(build, &[], "the value of var.from_file is malformed");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_kustomization_keeps_its_own_secrets_and_those_of_its_files() {
+    let built = |kind: &str, api: &str, origin: &str| {
+        let annotations = format!("annotations: {{config.kubernetes.io/origin: 'path: {origin}'}}");
+        format!(
+            "echo \"--- {{apiVersion: {api}, kind: {kind}, metadata: {{name: a, {annotations}}}}}\"\n"
+        )
+    };
+    let project = Project::from_base("small");
+    let file = project.path().canonicalize().unwrap().join("k/objects.yaml").display().to_string();
+    let objects = [("Secret", "v1"), ("CronJob", "batch/v1beta1")];
+    let programs = seaworthy_loopback::Programs::with(
+        "kustomize",
+        &objects.map(|(kind, api)| built(kind, api, &file)).concat(),
+    );
+    project
+        .write("k/objects.yaml", MANIFESTS)
+        .write("k/kustomization.yaml", "{secretGenerator: [{name: b, literals: [a=hunter2]}]}");
+    let printed = Run::of(project.command(&["check"]).env("PATH", programs.path())).stdout;
+    assert!(
+        printed.contains("k/objects.yaml:1") && printed.contains("literals: [[redacted]]"),
+        "{printed}"
+    );
+    assert!(!SIGNS.iter().any(|sign| printed.to_lowercase().contains(sign)), "{printed}");
+}
+
 #[test]
 fn what_a_plan_marks_is_hidden_though_the_plan_is_one_line() {
     let build = || {

@@ -33,6 +33,7 @@ fn nothing_is_changed_without_consent_and_nothing_twice() {
 
     let run = shops.user.expect(&format!("{PROMOTE} --format json"), 0);
     assert_says(&run.stderr, "user: InProgress, 50%");
+    insta::assert_snapshot!("json_upgrade_promote", crate::compatibility::shape(&run.json()));
     assert_eq!(run.json()["actions"][1]["message"], format!("to {PROVED}"));
     shops.user.expect(PROMOTE, 0);
     assert_proved(&shops, &["system", "user"]);

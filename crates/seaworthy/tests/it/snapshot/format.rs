@@ -1,42 +1,23 @@
 use seaworthy_snapshot::{Call, Draft, OpenError, Outcome, Record, Snapshot, is_snapshot};
 use serde_json::{Value, json};
 
-use crate::project::Project;
-
-/// Captured from moto and a real API server, with three faults. It must never be edited.
-const VERSION_1: &str = include_str!("version-1.json");
+const VERSION_1: &str = include_str!("../../stored/snapshot/1/eks.json");
 
 #[test]
-fn a_stored_snapshot_of_version_1_opens_and_is_checked() {
+fn a_call_has_failed_or_was_not_made_or_has_items_with_their_places() {
     let snapshot = Snapshot::open(VERSION_1).unwrap();
-    let stored: Value = serde_json::from_str(VERSION_1).unwrap();
-    assert_eq!(snapshot.entries.len(), stored["calls"].as_array().unwrap().len());
     assert!(matches!(snapshot.all(Call::Ec2Image), Outcome::Failed(_)));
     assert!(matches!(snapshot.all(Call::AksCluster), Outcome::NotAsked));
     assert!(snapshot.all(Call::KubernetesNodes).found().unwrap().is_empty());
     for item in snapshot.all(Call::Ec2Subnets).found().unwrap() {
         assert_eq!(&VERSION_1[item.place()], item.text);
     }
-
-    let report = Project::empty()
-        .write("a.json", VERSION_1)
-        .run(&["check", "a.json", "--format=json"])
-        .json();
-    let findings = report["findings"].as_array().unwrap().iter();
-    let errors = findings.filter(|own| own["severity"] == "error");
-    let mut rules: Vec<_> = errors.map(|own| own["rule"].as_str().unwrap()).collect();
-    rules.sort_unstable();
-    assert_eq!(rules, ["iam-policy-missing", "kubelet-unreachable", "no-egress"]);
 }
 
 #[test]
-fn a_newer_version_is_refused_by_name_whatever_its_shape() {
-    let reshaped = r#"{"format": "seaworthy-snapshot", "version": 2, "calls": {}}"#;
-    for newer in [reshaped, &VERSION_1.replacen("\"version\": 1", "\"version\": 2", 1)] {
-        let run = Project::empty().write("a.json", newer).run(&["check", "a.json"]);
-        assert_eq!(run.status, 2);
-        assert!((run.stdout + &run.stderr).contains("the snapshot is of version 2"));
-    }
+fn a_newer_version_is_refused_though_it_has_the_same_shape() {
+    let newer = VERSION_1.replacen("\"version\": 1", "\"version\": 99", 1);
+    assert!(matches!(Snapshot::open(&newer), Err(OpenError::Newer(99))));
 }
 
 #[test]
