@@ -13,6 +13,7 @@ use crate::azure::policy;
 use crate::discover::nearest_config;
 use crate::manifests::StatedChart;
 
+const MAX_MIB: usize = 2;
 pub(crate) const FILE_NAME: &str = "seaworthy.toml";
 const FORMAT_VERSION: u32 = 1;
 
@@ -148,6 +149,10 @@ impl Config {
     }
 
     fn parse(file: Arc<SourceFile>) -> Result<Self, Problem> {
+        if file.text().len() > MAX_MIB << 20 {
+            let message = format!("this file is larger than the limit of {MAX_MIB} MiB");
+            return Err(Problem::at(file.span(0..0), message));
+        }
         let settings = toml::from_str::<Settings>(file.text());
         // A newer file may differ in every other way.
         let version = match &settings {

@@ -9,7 +9,7 @@ use crate::{Encoding, FileId, FileSystem, SourceFile, Span, paths};
 
 const MAX_FILE_MIB: u64 = 64;
 /// For the files that are read without building a tree of all that they hold.
-const MAX_BULKY_MIB: u64 = 2048;
+const MAX_BULKY_MIB: u64 = 1024;
 /// How much of a large file is looked at to tell whether it is one of those.
 const START_BYTES: u64 = 256;
 

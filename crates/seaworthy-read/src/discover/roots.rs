@@ -75,7 +75,7 @@ impl Root {
                         .called_sources()
                         .any(|source| matches!(source, ModuleSource::Remote { .. })),
             );
-            for folder in own.called_folders().filter(|folder| seen.insert(folder.clone())) {
+            for folder in own.called_folders().filter(|folder| seen.insert(real(loader, folder))) {
                 let called = loader.called_module(&folder);
                 traits.add(Traits::OPAQUE_CALL, called.is_err());
                 pending.extend(called);

@@ -18,6 +18,8 @@ const TEST_MATERIAL: [&str; 5] = ["fixtures", "test", "test_data", "testdata", "
 
 /// How far into an ignored folder variable files are looked for.
 const IGNORED_DEPTH: usize = 2;
+/// A larger one is passed over, so that more is checked and not less.
+const MAX_GITIGNORE_BYTES: u64 = 256 << 10;
 
 #[derive(Debug, Default)]
 pub(crate) struct Listed {
@@ -125,7 +127,8 @@ impl<'a> Walker<'a> {
 fn ignore_rules(files: &FileSystem, folder: &Path) -> Option<Gitignore> {
     let path = folder.join(".gitignore");
     // Git does not follow a link here either.
-    (files.is_file(&path) && !files.is_link(&path)).then(|| Gitignore::new(path).0)
+    let is_huge = || path.metadata().is_ok_and(|own| own.len() > MAX_GITIGNORE_BYTES);
+    (files.is_file(&path) && !files.is_link(&path) && !is_huge()).then(|| Gitignore::new(path).0)
 }
 
 /// The innermost file that speaks of a path decides.

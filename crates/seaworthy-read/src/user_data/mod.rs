@@ -26,6 +26,8 @@ use crate::field::Field;
 
 /// Real user data has one level, and EKS adds another.
 const MAX_NESTING: usize = 4;
+/// EC2 takes 16 KiB, which may be compressed.
+const MAX_KIB: usize = 256;
 
 /// What the parts of one node's user data have told so far.
 struct Reading<'a> {
@@ -98,6 +100,10 @@ fn read(
     format: Option<Format>,
     target: &Target<'_>,
 ) -> Fact<UserData> {
+    if text.spelling().len() > MAX_KIB << 10 {
+        let reason = format!("the user data is larger than the limit of {MAX_KIB} KiB");
+        return Fact::unknown(unfollowed(&reason), passage::whole_origin(field));
+    }
     let passage = Passage::new(field, text);
     let whole = passage.trimmed(0..passage.spelling().len());
     let mut reading = Reading { passage, target, found: UserData::default() };

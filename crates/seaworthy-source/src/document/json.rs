@@ -1,10 +1,29 @@
 use std::ops::Range;
 
 use jsonc_parser::common::Ranged;
+use jsonc_parser::errors::ParseErrorKind;
 use jsonc_parser::{CollectOptions, ParseOptions, ast, parse_to_ast};
 
-use super::{Content, MAX_DEPTH, Member, Node, too_deep};
+use super::{Content, MAX_DEPTH, Member, Node, too_deep, too_many};
 use crate::{Problem, SourceFile, Span};
+
+const MAX_VALUES: usize = 4_000_000;
+
+/// About how many values a text holds, found without building any.
+pub fn count_json_values(text: &str) -> usize {
+    let (mut values, mut is_quoted, mut bytes) = (1, false, text.bytes());
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => is_quoted = !is_quoted,
+            b'\\' if is_quoted => _ = bytes.next(),
+            // No string holds one, so a quotation mark in a comment hides nothing beyond its line.
+            b'\n' => is_quoted = false,
+            b',' | b'[' | b'{' if !is_quoted => values += 1,
+            _ => {}
+        }
+    }
+    values
+}
 
 /// Parses JSON, forgiving comments and trailing commas.
 pub fn parse_json(file: &SourceFile) -> Result<Node, Problem> {
@@ -33,6 +52,9 @@ struct Parser<'a> {
 
 impl Parser<'_> {
     fn parse(&self, text: &str) -> Result<Node, Problem> {
+        if text.len() > MAX_VALUES && count_json_values(text) > MAX_VALUES {
+            return Err(too_many(self.file.span(self.skipped..self.skipped), MAX_VALUES));
+        }
         let options = ParseOptions {
             allow_comments: true,
             allow_trailing_commas: true,
@@ -46,8 +68,12 @@ impl Parser<'_> {
             allow_extended_string_escapes: false,
         };
         let parsed = parse_to_ast(text, &CollectOptions::default(), &options).map_err(|error| {
-            Problem::at(self.span(&error.range()), format!("invalid JSON: {}", error.kind()))
-                .naming_stray_character(self.file)
+            let span = self.span(&error.range());
+            match error.kind() {
+                ParseErrorKind::NestingDepthExceeded => too_deep(span),
+                kind => Problem::at(span, format!("invalid JSON: {kind}"))
+                    .naming_stray_character(self.file),
+            }
         })?;
         let empty = || Problem::at(self.file.span(0..0), "invalid JSON: the file is empty");
         self.node(parsed.value.ok_or_else(empty)?, 0)

@@ -5,12 +5,12 @@ mod json;
 mod yaml;
 
 pub use dialect::depends_on_dialect;
-pub use json::{parse_json, parse_json_fragment, parse_json_part};
+pub use json::{count_json_values, parse_json, parse_json_fragment, parse_json_part};
 pub use yaml::{parse_yaml, parse_yaml_part};
 
 use crate::Span;
 
-const MAX_DEPTH: usize = 128;
+pub const MAX_DEPTH: usize = 128;
 
 #[derive(Clone, Debug)]
 pub struct Node {
@@ -64,6 +64,11 @@ impl Node {
     }
 }
 
-fn too_deep(span: Span) -> crate::Problem {
+pub fn too_deep(span: Span) -> crate::Problem {
     crate::Problem::at(span, format!("nesting is deeper than the limit of {MAX_DEPTH} levels"))
+}
+
+fn too_many(span: Span, limit: usize) -> crate::Problem {
+    let millions = limit / 1_000_000;
+    crate::Problem::at(span, format!("there are more values than the limit of {millions} million"))
 }

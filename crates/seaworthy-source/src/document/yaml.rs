@@ -4,13 +4,17 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle, StrInput};
 
-use super::{Content, MAX_DEPTH, Member, Node, too_deep};
+use super::{Content, MAX_DEPTH, Member, Node, too_deep, too_many};
 use crate::{Problem, SourceFile, Span};
 
+const MAX_NODES: usize = 2_000_000;
 const MAX_ALIASED_NODES: usize = 100_000;
+/// A copy of a long text counts as several nodes.
+const BYTES_PER_NODE: usize = 128;
 const SHALLOW_QUOTE: &str = "invalid indentation in quoted scalar";
 /// Each one parses the file again.
 const MAX_REPAIRS: usize = 64;
+const MAX_REPAIRED_BYTES: usize = 16 << 20;
 
 /// Parses every document of a YAML stream, resolving aliases and merge keys.
 pub fn parse_yaml(file: &SourceFile) -> Result<Vec<Node>, Problem> {
@@ -20,7 +24,7 @@ pub fn parse_yaml(file: &SourceFile) -> Result<Vec<Node>, Problem> {
 /// The same for a stretch of the file that holds whole documents.
 pub fn parse_yaml_part(file: &SourceFile, part: Range<usize>) -> Result<Vec<Node>, Problem> {
     let mut text = Cow::Borrowed(&file.text()[part.clone()]);
-    let mut repairs = 0..MAX_REPAIRS;
+    let mut repairs = 0..MAX_REPAIRS.min(MAX_REPAIRED_BYTES / (part.len() + 1));
     loop {
         let parsed = parse_text(file, part.clone(), &text);
         let is_shallow = parsed.as_ref().is_err_and(|own| own.message.ends_with(SHALLOW_QUOTE));
@@ -57,6 +61,7 @@ fn parse_text(file: &SourceFile, part: Range<usize>, text: &str) -> Result<Vec<N
         events: Parser::new_from_str(text),
         byte_offsets: (!text.is_ascii()).then(|| text.char_indices().map(|(at, _)| at).collect()),
         anchors: FxHashMap::default(),
+        nodes: 0,
         aliased_nodes: 0,
     };
     let mut documents = Vec::new();
@@ -76,6 +81,7 @@ struct Builder<'a> {
     /// The parser counts characters, which differ from bytes beyond ASCII.
     byte_offsets: Option<Vec<usize>>,
     anchors: FxHashMap<usize, Node>,
+    nodes: usize,
     aliased_nodes: usize,
 }
 
@@ -85,7 +91,10 @@ impl<'a> Builder<'a> {
             Some(Ok((event, span))) => Ok((event, self.span(span.start, span.end))),
             Some(Err(error)) => {
                 let span = self.span(*error.marker(), *error.marker());
-                Err(Problem::at(span, format!("invalid YAML: {}", error.info())))
+                Err(match error.info() {
+                    why if why.contains("recursion limit") => too_deep(span),
+                    why => Problem::at(span, format!("invalid YAML: {why}")),
+                })
             }
             None => Ok((Event::StreamEnd, self.file.span(0..0))),
         }
@@ -115,6 +124,11 @@ impl<'a> Builder<'a> {
             _ => return Ok(None),
         };
         let node = Node { span, content };
+        // An anchor keeps a copy, and anchors may stand within anchors.
+        self.nodes += if anchor == 0 { 1 } else { measure(&node).0 };
+        if self.nodes > MAX_NODES {
+            return Err(too_many(span, MAX_NODES));
+        }
         if anchor != 0 {
             self.anchors.insert(anchor, node.clone());
         }
@@ -185,9 +199,15 @@ impl<'a> Builder<'a> {
 /// The number of nodes in a tree, and its height.
 fn measure(node: &Node) -> (usize, usize) {
     let children = node.items().iter().chain(node.members().iter().map(|member| &member.value));
-    children.map(measure).fold((1, 0), |(nodes, height), (below, child_height)| {
-        (nodes + below, height.max(child_height + 1))
-    })
+    let own = match &node.content {
+        Content::String(text) | Content::Number(text) => text.len(),
+        _ => node.members().iter().map(|member| member.key.len()).sum(),
+    };
+    children
+        .map(measure)
+        .fold((1 + own / BYTES_PER_NODE, 0), |(nodes, height), (below, child_height)| {
+            (nodes + below, height.max(child_height + 1))
+        })
 }
 
 fn plain_scalar(text: &str) -> Content {

@@ -38,7 +38,7 @@ pub struct Module {
 pub(crate) struct Variable {
     pub(crate) block: Arc<Block>,
     /// Its type is a constant, so one evaluation serves every instance of the module.
-    pub(crate) declared_type: OnceLock<Result<Type, Problem>>,
+    pub(crate) declared_type: OnceLock<(Result<Type, Problem>, usize)>,
 }
 
 #[derive(Clone, Debug)]

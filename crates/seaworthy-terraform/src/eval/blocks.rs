@@ -11,7 +11,7 @@ use super::scope::Scope;
 use super::{Context, Evaluator, Instance, Nested, Outcome};
 use crate::config::Declaration;
 use crate::syntax::{Block, Expression, Name, is_identifier};
-use crate::value::Objects;
+use crate::value::{BYTES_PER_STEP, Objects};
 use crate::{
     Cause, Entry, Handle, Kind, List, Map, MapShape, Marks, Mode, Refinement, Text, Unknown, Value,
 };
@@ -116,6 +116,7 @@ impl Evaluator {
 
     /// Gives the instance its index.
     pub(super) fn add_block(&self, instance: BlockInstance) -> Value {
+        self.budget.charge(instance.address.len() / BYTES_PER_STEP);
         let (whole, header) = (instance.whole.clone(), instance.block.header);
         let instance = BlockInstance { index: self.objects.borrow().len(), ..instance };
         self.add_object(Object::Block(Rc::new(instance)), whole).at(header)
@@ -131,6 +132,8 @@ impl Evaluator {
         if let Some(set) = body.attributes.iter().find(|attribute| &*attribute.name == name) {
             let evaluate = || {
                 let value = self.evaluate(&set.value, &owner.context)?;
+                // Its reader will go through it, and perhaps copy it.
+                self.budget.charge_for(&value);
                 let better = self.providers.argument(&owner.address, name, &value);
                 Ok(better
                     .map_or_else(|| value.clone(), |own| own.marked(value.deep_marks().secrecy())))
@@ -164,6 +167,7 @@ impl Evaluator {
             let dynamic =
                 block.body.attribute("for_each").zip(block.body.blocks_of("content").next());
             let Some((for_each, content)) = dynamic.filter(|_| &*block.kind == "dynamic") else {
+                self.room_for(1, &owner.context.scope, block.header)?;
                 add(block, owner.context.clone());
                 continue;
             };
@@ -172,7 +176,8 @@ impl Evaluator {
             if let Some(unknown) = more {
                 return Ok(unknown.derive((&owner.whole, name)).into());
             }
-            self.room_for(items.len(), for_each.span)?;
+            self.room_for(items.len(), &owner.context.scope, for_each.span)?;
+            self.budget.spend(items.len() * owner.address.len() / BYTES_PER_STEP, for_each.span)?;
             // What the content takes from a sensitive collection is marked on its own.
             marks = marks | collection.marks.without(Marks::SENSITIVE);
             let iterator = block.body.attribute("iterator").and_then(Expression::dotted_name);
@@ -199,6 +204,7 @@ impl Evaluator {
         }
         let slot = Slot(owner.index, Role::Attribute, name.into());
         self.memoised(slot, owner.block.header, || {
+            self.budget.charge(owner.address.len() / BYTES_PER_STEP);
             let instance = Instance::new(self, Rc::clone(owner));
             let provided = match &owner.within {
                 Some((parent, kind)) => {
@@ -221,38 +227,6 @@ impl Evaluator {
         let Object::Block(parent) = self.object(parent) else { return None };
         let resource = parent.resource.is_some().then(|| Instance::new(self, parent))?;
         self.providers.block_attribute(&resource, block, name)
-    }
-
-    /// A value with every handle in it replaced by the map of what is configured there.
-    pub fn expanded(&self, value: &Value) -> Value {
-        self.expand_handles(value, &mut Vec::new())
-    }
-
-    fn expand_handles(&self, value: &Value, enclosing: &mut Vec<usize>) -> Value {
-        match &value.kind {
-            _ if value.is_known() => value.clone(),
-            Kind::Handle(handle) if enclosing.contains(&handle.index) => {
-                handle.whole.clone().into()
-            }
-            Kind::Handle(handle) => {
-                enclosing.push(handle.index);
-                let opened = self.expand_handles(&self.open(handle), enclosing);
-                enclosing.pop();
-                value.replaced_by(opened)
-            }
-            Kind::List(list) => {
-                let items = list.items().iter().map(|item| self.expand_handles(item, enclosing));
-                value.replaced_by(List::new(list.shape().clone(), items.collect()))
-            }
-            Kind::Map(map) => {
-                let entries = map.entries().iter().map(|Entry { key, value }| {
-                    Entry::new(key.clone(), self.expand_handles(value, enclosing))
-                });
-                let rest = map.rest().and_then(Value::first_unknown).cloned().map(Value::from);
-                value.replaced_by(Map::new(map.shape().clone(), entries.collect(), rest))
-            }
-            _ => value.clone(),
-        }
     }
 }
 
@@ -283,6 +257,13 @@ impl Objects for Evaluator {
             (closed || !value.is_null()).then(|| Entry::new(name.clone(), value))
         });
         let rest = (!closed).then(|| Kind::Handle(handle.clone()).into());
-        Map::new(MapShape::Object, entries.collect(), rest).into()
+        let opened = Value::from(Map::new(MapShape::Object, entries.collect(), rest));
+        self.budget.charge(2 * opened.width());
+        opened
+    }
+
+    fn affords(&self, steps: usize) -> bool {
+        self.budget.charge(steps);
+        !self.budget.is_exhausted()
     }
 }

@@ -3,10 +3,15 @@ use std::cell::{Cell, OnceCell};
 use seaworthy_source::Span;
 
 use super::{Error, Outcome};
+use crate::Value;
 
-const MAX_MILLIONS_OF_STEPS: usize = 10;
+const MAX_MILLIONS_OF_STEPS: usize = 5;
+const MAX_STEPS: usize = MAX_MILLIONS_OF_STEPS * 1_000_000;
 
-/// Ends an evaluation that takes no memory and would not end, such as loops within loops.
+/// Bounds the time and the memory of one evaluation, alike on every machine.
+///
+/// A step is about as much work as one simple expression, and builds at most one value. Work may
+/// be charged where it cannot fail: the expression that it belongs to then does.
 #[derive(Default)]
 pub(crate) struct Budget {
     steps: Cell<usize>,
@@ -15,13 +20,40 @@ pub(crate) struct Budget {
 }
 
 impl Budget {
-    pub(crate) fn spend(&self, steps: usize, span: Span) -> Outcome<()> {
+    pub(crate) fn charge(&self, steps: usize) {
         self.steps.set(self.steps.get().saturating_add(steps));
-        if self.steps.get() <= MAX_MILLIONS_OF_STEPS * 1_000_000 {
-            return Ok(());
-        }
+    }
+
+    /// For work that goes through the whole of a value, such as copying or hashing it.
+    pub(crate) fn charge_for(&self, value: &Value) {
+        self.charge(value.steps());
+    }
+
+    pub(crate) fn spend(&self, steps: usize, span: Span) -> Outcome<()> {
+        self.charge(steps);
+        self.check(span)
+    }
+
+    pub(crate) fn check(&self, span: Span) -> Outcome<()> {
+        if self.is_exhausted() { Err(self.refusal(span)) } else { Ok(()) }
+    }
+
+    pub(crate) fn is_exhausted(&self) -> bool {
+        self.steps.get() > MAX_STEPS
+    }
+
+    pub(super) fn spent(&self) -> usize {
+        self.steps.get()
+    }
+
+    pub(super) fn left(&self) -> usize {
+        MAX_STEPS.saturating_sub(self.steps.get())
+    }
+
+    #[cold]
+    fn refusal(&self, span: Span) -> Error {
         let message =
             format!("a root has a limit of {MAX_MILLIONS_OF_STEPS} million steps of evaluation");
-        Err(Error::limit(*self.exhausted_at.get_or_init(|| span), message))
+        Error::limit(*self.exhausted_at.get_or_init(|| span), message)
     }
 }

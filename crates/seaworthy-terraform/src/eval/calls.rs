@@ -1,7 +1,7 @@
 //! Module calls.
 
 use std::cell::RefCell;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -11,12 +11,13 @@ use super::blocks::Object;
 use super::expansion::Repetition;
 use super::memo::{Role, Slot};
 use super::scope::{Caller, Scope};
-use super::{Context, Error, Evaluator, Outcome};
+use super::{Context, Error, Evaluator, Outcome, STEPS_TO_COMPARE_NAMES};
 use crate::config::Installed;
 use crate::syntax::Block;
 use crate::{Cause, Module, ModuleSource, Package, Type, Unknown, Value, VersionConstraint};
 
 const MAX_MODULE_DEPTH: usize = 32;
+const STEPS_TO_FIND_A_MODULE: usize = 300;
 const META_ARGUMENTS: [&str; 6] =
     ["source", "version", "count", "for_each", "providers", "depends_on"];
 
@@ -52,8 +53,9 @@ impl Evaluator {
         let passed = calls.into_iter().map(|(absent, Caller { block, context })| {
             let inputs = (block.body.attributes.iter())
                 .filter(|set| !matches!(&*set.name, "depends_on" | "for_each" | "providers"))
-                .filter_map(|set| {
-                    Some((set.name.clone(), self.evaluate(&set.value, &context).ok()?))
+                .filter_map(|set| match self.evaluate(&set.value, &context) {
+                    Err(error) if !error.uncatchable => None,
+                    outcome => Some((set.name.clone(), self.recover(outcome))),
                 });
             (absent, Value::object(inputs))
         });
@@ -62,6 +64,7 @@ impl Evaluator {
 
     pub(super) fn call(&self, scope: &Rc<Scope>, name: &str, span: Span) -> Value {
         let Some((name, block)) = scope.module.calls.get_key_value(name) else {
+            self.budget.charge(STEPS_TO_COMPARE_NAMES * scope.module.calls.len());
             let known = scope.module.calls.keys().map(|known| &**known);
             return self.undeclared(
                 scope,
@@ -153,7 +156,8 @@ impl Evaluator {
     ) -> Outcome<Result<PathBuf, MissingModule>> {
         let no_source = || Error::new(block.header, "this module call has no source");
         let source = self.call_setting(scope, block, "source")?.ok_or_else(no_source)?;
-        self.room_for(1, block.header)?;
+        self.room_for(1, scope, block.header)?;
+        self.budget.spend(STEPS_TO_FIND_A_MODULE, block.header)?;
         if scope.callers().count() == MAX_MODULE_DEPTH {
             let message = format!("modules nest past the limit of {MAX_MODULE_DEPTH} levels");
             return Err(Error::limit(block.header, message));
@@ -189,7 +193,11 @@ impl Evaluator {
         let folder = paths::normalize(&scope.module.folder().join(path));
         let refuse = |why: &str| Err(Error::new(block.header, format!("module {path} {why}")));
         let outer = scope.callers().map(|caller| &*caller.context.scope);
-        if outer.chain([scope]).any(|caller| caller.module.folder() == folder) {
+        let real = |path: &Path| self.loader.sources().resolve(path).ok();
+        // Links give one folder many names. A loop through them repeats a call, as little else does.
+        let repeats = scope.callers().any(|caller| caller.block.labels == block.labels);
+        let is_the_same = |own: &Path| own == folder || (repeats && real(own) == real(&folder));
+        if outer.chain([scope]).any(|caller| is_the_same(caller.module.folder())) {
             return refuse("calls itself");
         }
         self.loader.called_module(&folder).map(|_| folder).or_else(|why| refuse(&why))

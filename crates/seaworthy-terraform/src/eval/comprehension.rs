@@ -41,12 +41,11 @@ struct Collected {
 
 impl Evaluator {
     pub(super) fn iterate(&self, collection: &Value, span: Span) -> Outcome<Iteration> {
-        let size = collection.as_list().map(|list| list.items().len());
-        self.budget.spend(
-            size.or(collection.as_map().map(|map| map.entries().len())).unwrap_or(0),
-            span,
-        )?;
-        let order = || self.unknown(collection, Cause::Order, Some(span));
+        self.budget.spend(2 * collection.width(), span)?;
+        let order = || {
+            self.budget.charge_for(collection);
+            self.unknown(collection, Cause::Order, Some(span))
+        };
         let own = |key: &Text| {
             let value = Value::from(key.clone());
             collection.member(&match key.place() {
@@ -125,8 +124,11 @@ impl Evaluator {
                 });
                 let map = Map::new(MapShape::Object, entries.collect(), rest);
                 // Without grouping, keys that prove the same are an error and change no value.
-                match map.key_clash().filter(|_| each.groups) {
-                    Some(hole) => self.doubt(hole.derive(map.entries())),
+                match each.groups.then(|| map.key_clash()).flatten() {
+                    Some(hole) => {
+                        self.budget.charge(map.summary().steps as usize);
+                        self.doubt(hole.derive(map.entries()))
+                    }
                     None => map.into(),
                 }
             }

@@ -3,8 +3,8 @@ use seaworthy_source::Span;
 use crate::value::Mismatch;
 use crate::{Marks, Value};
 
-pub(crate) const MAX_VALUE_BYTES: usize = 128 << 20;
-const MAX_VALUE_DEPTH: u16 = 256;
+pub(crate) const MAX_VALUE_BYTES: usize = 32 << 20;
+pub(super) const MAX_VALUE_DEPTH: u16 = 256;
 
 pub(crate) type Outcome<T = Value> = Result<T, Error>;
 
@@ -33,6 +33,11 @@ impl Error {
         Self::limit(span, format!("this value is larger than the limit of {mebibytes} MiB"))
     }
 
+    pub(crate) fn too_deep(span: Span) -> Self {
+        let message = format!("this value nests deeper than the limit of {MAX_VALUE_DEPTH} levels");
+        Self::limit(span, message)
+    }
+
     /// Terraform goes on with an infinity, so `try` must not take this for a failure.
     pub(crate) fn not_finite(span: Span) -> Self {
         Self::limit(span, "this number is infinite, or past the limit of some 10,000 digits")
@@ -53,8 +58,7 @@ pub(super) fn within_limits(value: Value, span: Span) -> Outcome {
         return Err(Error::too_large(span));
     }
     if summary.depth > MAX_VALUE_DEPTH {
-        let message = format!("this value nests deeper than the limit of {MAX_VALUE_DEPTH} levels");
-        return Err(Error::limit(span, message));
+        return Err(Error::too_deep(span));
     }
     Ok(value)
 }

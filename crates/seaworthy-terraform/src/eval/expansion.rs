@@ -3,11 +3,14 @@
 use seaworthy_source::Span;
 
 use super::comprehension::{Item, Iteration};
+use super::scope::Scope;
 use super::{Context, Error, Evaluator, Outcome};
 use crate::syntax::{Block, Expression};
+use crate::value::BYTES_PER_STEP;
 use crate::{Entry, Kind, Map, MapShape, Marks, Text, Type, Unknown, Value};
 
-const MAX_INSTANCES: usize = 100_000;
+const MAX_INSTANCES: usize = 25_000;
+const STEPS_PER_INSTANCE: usize = 20;
 
 /// One instance that a block is to have.
 pub(super) struct Repetition {
@@ -53,7 +56,9 @@ impl Evaluator {
             make(Repetition { suffix: format!("[{key}]"), key, context, uncertainty })
         };
         let count = self.primitive(written, &Type::Number, context);
-        let count = self.recover(count.and_then(|count| self.checked_count(count, written.span)));
+        let count = self.recover(
+            count.and_then(|count| self.checked_count(count, &context.scope, written.span)),
+        );
         if let Some(unknown) = count.as_unknown() {
             let whole = unknown.derive(("count", written.span.range(), &context.scope.address));
             instance(whole.derive("index").into(), Some(unknown.clone()));
@@ -63,9 +68,9 @@ impl Evaluator {
         Value::tuple(instances.collect()).marked(count.marks.without(Marks::SENSITIVE))
     }
 
-    fn checked_count(&self, count: Value, span: Span) -> Outcome {
+    fn checked_count(&self, count: Value, scope: &Scope, span: Span) -> Outcome {
         match whole_number(&count) {
-            Some(instances) => self.room_for(instances, span).map(|()| count),
+            Some(instances) => self.room_for(instances, scope, span).map(|()| count),
             None if count.as_unknown().is_some() => Ok(count),
             None => Err(Error::new(span, "`count` must be a whole number, and not negative")),
         }
@@ -89,10 +94,15 @@ impl Evaluator {
             })
         };
         let collection = self.evaluate(written, context);
-        let collection =
-            self.recover(collection.and_then(|all| self.checked_keys(all, written.span)));
-        let Ok(Iteration { items, more, .. }) = self.iterate(&collection, written.span) else {
-            return collection;
+        let collection = self.recover(
+            collection.and_then(|all| self.checked_keys(all, &context.scope, written.span)),
+        );
+        let Iteration { items, more, .. } = match self.iterate(&collection, written.span) {
+            Ok(iteration) => iteration,
+            Err(error) => {
+                let more = self.recover(Err(error)).as_unknown().cloned();
+                Iteration { items: Vec::new(), more, disorder: None }
+            }
         };
         let entries = items.into_iter().filter_map(|item| {
             let key = item.key.to_text()?;
@@ -114,7 +124,7 @@ impl Evaluator {
     }
 
     /// A list passes for a set, because without schemas a resource's sets look like lists.
-    fn checked_keys(&self, collection: Value, span: Span) -> Outcome {
+    fn checked_keys(&self, collection: Value, scope: &Scope, span: Span) -> Outcome {
         let secret = |value: &Value| value.marks.has(Marks::SENSITIVE);
         let keyed = match &collection.kind {
             Kind::List(_) => {
@@ -132,12 +142,22 @@ impl Evaluator {
         if keyed.as_unknown().is_none() && (secret(&keyed) || items.iter().any(secret)) {
             return Err(Error::new(span, "`for_each` cannot take sensitive keys"));
         }
-        let instances = keyed.as_map().map_or(items.len(), |map| map.entries().len());
-        self.room_for(instances, span).map(|()| keyed)
+        let instances = keyed.width();
+        let keys = keyed.as_map().into_iter().flat_map(Map::entries).map(|own| own.key.weight());
+        self.budget.charge(keys.sum::<usize>() / BYTES_PER_STEP);
+        self.room_for(instances, scope, span).map(|()| keyed)
     }
 
-    pub(super) fn room_for(&self, instances: usize, span: Span) -> Outcome<()> {
-        if self.objects.borrow().len().saturating_add(instances) <= MAX_INSTANCES {
+    /// Pays for more instances in `scope`, each of which has its address in its own.
+    pub(super) fn room_for(&self, instances: usize, scope: &Scope, span: Span) -> Outcome<()> {
+        self.within_instances(instances, span)?;
+        let each = STEPS_PER_INSTANCE + 4 * scope.address.len() / BYTES_PER_STEP;
+        self.budget.spend(instances.saturating_mul(each), span)
+    }
+
+    pub(super) fn within_instances(&self, more: usize, span: Span) -> Outcome<()> {
+        let made = self.objects.borrow().len() + self.unseen_calls.borrow().len();
+        if made.saturating_add(more) <= MAX_INSTANCES {
             return Ok(());
         }
         Err(Error::limit(span, format!("a root has a limit of {MAX_INSTANCES} instances")))

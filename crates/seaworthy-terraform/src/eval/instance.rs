@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use seaworthy_source::Span;
+use seaworthy_source::{Problem, Span};
 
 use super::blocks::{BlockInstance, Object};
 use super::memo::{Role, Slot};
@@ -97,6 +97,9 @@ impl Evaluator {
 
     /// Why the modules that were reached may declare more than was seen, if they may.
     pub fn incompleteness(&self) -> Option<Cause> {
+        if self.is_cut_short.get() {
+            return Some(Cause::Broken);
+        }
         self.objects.borrow().iter().find_map(|object| match object {
             Object::Module(scope) => scope.module.incomplete.clone(),
             Object::Block(_) => None,
@@ -104,15 +107,33 @@ impl Evaluator {
     }
 
     fn expand_scope(&self, scope: &Rc<Scope>, wanted: &impl Fn(Mode, &str) -> bool) {
+        if scope.caller.is_some() && self.is_cut_short.get() {
+            return;
+        }
         for resource in scope.module.resources.values() {
-            if wanted(resource.mode, &resource.kind) {
-                let block = &resource.block;
+            let block = &resource.block;
+            if wanted(resource.mode, &resource.kind) && self.may_expand(scope, block.header) {
                 self.resource(scope, resource.mode, &resource.kind, &block.labels[1], block.header);
             }
         }
         for (name, block) in &scope.module.calls {
-            self.call(scope, name, block.header);
+            if self.may_expand(scope, block.header) {
+                self.call(scope, name, block.header);
+            }
         }
+    }
+
+    /// The root's own blocks are expanded when the steps have run out, so that its cluster is found.
+    fn may_expand(&self, scope: &Scope, header: Span) -> bool {
+        let room = match scope.caller {
+            Some(_) => self.room_for(1, scope, header),
+            None => self.within_instances(1, header),
+        };
+        let Err(error) = room else { return true };
+        if !self.is_cut_short.replace(true) {
+            self.report(Problem::at(error.span, error.message));
+        }
+        false
     }
 
     /// The block that configures `name`, such as `aws` or `aws.west`, as seen from `scope`.

@@ -53,7 +53,15 @@ impl Evaluator {
         self.memo.chain.borrow_mut().push(slot.clone());
         // An enclosing `try` does not catch what fails in here, so it need not doubt it either.
         let doubts = self.doubts.get();
-        let value = self.recover(make());
+        let outcome = match slot.1 {
+            // Their instances are there whatever else is known of them.
+            Role::Resource | Role::Call => make(),
+            _ => self.budget.check(span).and_then(|()| {
+                let outcome = make();
+                self.budget.check(span).and(outcome)
+            }),
+        };
+        let value = self.recover(outcome);
         self.doubts.set(doubts);
         self.memo.chain.borrow_mut().pop();
         self.memo.values.borrow_mut().insert(slot, Some(value.clone()));
@@ -62,6 +70,7 @@ impl Evaluator {
 
     fn cycle(&self, slot: &Slot, span: Span) -> Error {
         let chain = self.memo.chain.borrow();
+        self.budget.charge(chain.len());
         let members = chain.iter().skip_while(|earlier| *earlier != slot);
         let mut names: Vec<_> = members.map(|member| self.name_of(member)).collect();
         if names.len() > MAX_NAMES_IN_A_CYCLE {

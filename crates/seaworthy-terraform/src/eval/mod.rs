@@ -9,6 +9,7 @@ mod expansion;
 mod expression;
 mod instance;
 mod memo;
+mod opening;
 mod operators;
 mod order;
 mod reference;
@@ -38,9 +39,18 @@ use self::budget::Budget;
 use self::memo::Memo;
 use self::scope::{Caller, Scope};
 use crate::config::Installed;
+use crate::functions::Patterns;
 use crate::syntax::Expression;
 use crate::value::Converter;
 use crate::{Assignments, Cause, Loader, Module, Text, Unknown, Value};
+
+/// Room for what goes through the deepest value without asking for more. Frames are many times
+/// larger when they are not optimised.
+const STACK_RESERVE: usize = if cfg!(debug_assertions) { 1536 << 10 } else { 512 << 10 };
+const STACK_GROWTH: usize = 4 << 20;
+
+/// The work of telling how alike two names are, for a suggestion.
+pub(crate) const STEPS_TO_COMPARE_NAMES: usize = 2;
 
 /// What providers would compute, as far as it can be told offline.
 pub trait Providers {
@@ -105,7 +115,10 @@ pub struct Evaluator {
     /// Counts the operations on unknowns that might have failed on their real values.
     doubts: Cell<usize>,
     fresh_identities: Cell<usize>,
+    /// Some blocks were not expanded, for want of room or time.
+    is_cut_short: Cell<bool>,
     pub(crate) budget: Budget,
+    pub(crate) patterns: Patterns,
 }
 
 impl Evaluator {
@@ -129,7 +142,9 @@ impl Evaluator {
             unseen_calls: RefCell::default(),
             doubts: Cell::new(0),
             fresh_identities: Cell::new(0),
+            is_cut_short: Cell::new(false),
             budget: Budget::default(),
+            patterns: Patterns::default(),
         };
         evaluator.objects.borrow_mut().push(Object::Module(Rc::clone(&evaluator.root)));
         evaluator.mark_secrets(&evaluator.root);
@@ -212,4 +227,8 @@ impl Evaluator {
             self.fresh_unknown(cause, span)
         })
     }
+}
+
+fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(STACK_RESERVE, STACK_GROWTH, work)
 }

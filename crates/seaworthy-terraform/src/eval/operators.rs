@@ -2,6 +2,7 @@ use seaworthy_source::Span;
 
 use super::{Context, Error, Evaluator, Outcome};
 use crate::syntax::{Expression, Operator};
+use crate::value::steps_for_pairs;
 use crate::{Kind, Marks, Number, Origin, Refinement, Type, Unknown, Value};
 
 impl Evaluator {
@@ -100,9 +101,15 @@ impl Evaluator {
         context: &Context,
     ) -> Outcome {
         let (left, right) = (self.evaluate(left, context)?, self.evaluate(right, context)?);
+        let least = left.steps().min(right.steps());
+        let has_key_holes =
+            [&left, &right].iter().any(|own| own.as_map().is_some_and(|map| !map.is_ordered()));
+        let pairs = if has_key_holes { steps_for_pairs(left.width(), right.width()) } else { 0 };
+        self.budget.spend(least + pairs, span)?;
         let result = match left.equals(&right) {
             Ok(same) => (same == equal).into(),
             Err(unknown) => {
+                self.budget.charge(left.steps() + right.steps());
                 self.note_comparison(&left, &right);
                 self.note_comparison(&right, &left);
                 unknown_result(unknown, (equal, &left, &right))

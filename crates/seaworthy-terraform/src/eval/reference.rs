@@ -6,7 +6,7 @@ use seaworthy_source::{Span, did_you_mean, paths};
 
 use super::memo::{Role, Slot};
 use super::scope::Scope;
-use super::{Context, Error, Evaluator, Outcome};
+use super::{Context, Error, Evaluator, Outcome, STEPS_TO_COMPARE_NAMES};
 use crate::syntax::Step;
 use crate::{Marks, Mode, Value};
 
@@ -45,6 +45,7 @@ impl Evaluator {
 
     pub(super) fn local(&self, scope: &Rc<Scope>, name: &str, span: Span) -> Value {
         let Some(local) = scope.module.locals.get(name) else {
+            self.budget.charge(STEPS_TO_COMPARE_NAMES * scope.module.locals.len());
             let known = scope.module.locals.keys().map(|known| &**known);
             return self.undeclared(
                 scope,
@@ -64,7 +65,11 @@ impl Evaluator {
             let value = block.body.attribute("value").ok_or_else(missing)?;
             let sensitive = block.body.flag("sensitive") == Some(true);
             let marks = if sensitive { Marks::SENSITIVE } else { Marks::NONE };
-            Ok(self.evaluate(value, &Context::of(scope))?.marked(marks))
+            let value = self.evaluate(value, &Context::of(scope))?;
+            if scope.caller.is_none() {
+                self.budget.charge_for(&value);
+            }
+            Ok(value.marked(marks))
         }))
     }
 

@@ -56,6 +56,16 @@ struct Binding {
     outer: Option<Rc<Binding>>,
 }
 
+/// A template may be given more variables than the stack has room to drop one within another.
+impl Drop for Binding {
+    fn drop(&mut self) {
+        let mut outer = self.outer.take();
+        while let Some(mut only) = outer.and_then(Rc::into_inner) {
+            outer = only.outer.take();
+        }
+    }
+}
+
 impl Context {
     pub(super) fn of(scope: &Rc<Scope>) -> Self {
         Self { scope: Rc::clone(scope), bindings: None, sealed: false, template_depth: 0 }

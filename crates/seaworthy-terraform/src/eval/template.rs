@@ -3,6 +3,7 @@ use seaworthy_source::Span;
 use super::comprehension::Iteration;
 use super::{Context, Error, Evaluator, MAX_VALUE_BYTES, Outcome};
 use crate::syntax::{Expression, TemplatePart};
+use crate::value::BYTES_PER_STEP;
 use crate::{Cause, Marks, Origin, TextBuilder, Type, Unknown, Value};
 
 const MAX_TEMPLATE_DEPTH: usize = 32;
@@ -55,7 +56,10 @@ impl Evaluator {
     ) -> Outcome<()> {
         for part in parts {
             match part {
-                TemplatePart::Literal(text, span) => into.text.push_str(text, Some(*span)),
+                TemplatePart::Literal(text, own) => {
+                    self.budget.spend(1 + text.len() / BYTES_PER_STEP, span)?;
+                    into.text.push_str(text, Some(*own));
+                }
                 TemplatePart::Interpolation(inner) => {
                     let value = self.primitive(inner, &Type::String, context)?;
                     if let Some(text) = value.to_text() {

@@ -5,7 +5,7 @@ use seaworthy_source::Span;
 use super::error::quoted;
 use super::{Context, Error, Evaluator, Outcome};
 use crate::syntax::Step;
-use crate::{Cause, Kind, List, ListShape, Marks, Text, Type, Value};
+use crate::{Cause, Kind, List, ListShape, Map, Marks, Text, Type, Value};
 
 impl Evaluator {
     pub(super) fn traverse(
@@ -15,6 +15,7 @@ impl Evaluator {
         span: Span,
         context: &Context,
     ) -> Outcome {
+        self.budget.spend(steps.len(), span)?;
         for step in steps {
             value = match step {
                 Step::Attribute(name) => {
@@ -28,6 +29,7 @@ impl Evaluator {
     }
 
     fn index(&self, collection: &Value, key: &Value, span: Span) -> Outcome {
+        self.budget.spend(key.steps() - 1, span)?;
         let item = match &collection.kind {
             _ if key.is_null() => return Err(Error::new(span, "an index cannot be null")),
             Kind::List(list) if list.is_set() => {
@@ -44,6 +46,7 @@ impl Evaluator {
         let key =
             converted.map_err(|mismatch| Error::mismatch(span, "invalid index", &mismatch))?;
         let doubtful = |unknown: &crate::Unknown| {
+            self.budget.charge_for(collection);
             let item = self.doubt(unknown.derive((collection, &key)));
             Ok(item.marked(collection.deep_marks().inherited()))
         };
@@ -68,6 +71,7 @@ impl Evaluator {
             return Err(Error::new(span, format!("a key cannot be {}", key.describe())));
         };
         self.note_comparison(key, owner);
+        self.charge_for_search(owner, &name);
         let Some(member) = self.converter().member(owner, &name) else {
             let message = format!("{} has no attribute {}", owner.describe(), quoted(key));
             return Err(Error::new(span, message).caused_by(owner.marks | key.marks));
@@ -91,7 +95,17 @@ impl Evaluator {
         })
     }
 
+    /// Where a key has a hole, one that is not found as it is spelled is compared with all.
+    pub(crate) fn charge_for_search(&self, owner: &Value, key: &Text) {
+        let is_searched =
+            |map: &Map| !(key.is_known() && map.is_ordered()) && map.get(key.spelling()).is_none();
+        if owner.as_map().is_some_and(is_searched) {
+            self.budget.charge_for(owner);
+        }
+    }
+
     fn splat(&self, source: &Value, each: &[Step], span: Span, context: &Context) -> Outcome {
+        self.budget.spend(source.width(), span)?;
         let apply = |item: &Value| self.traverse(source.member(item), each, span, context);
         let result = match &source.kind {
             Kind::Null(Type::List(_) | Type::Set(_) | Type::Tuple(_)) => {

@@ -164,9 +164,17 @@ impl Evaluator {
 
     fn declared_type(&self, variable: &Variable) -> Outcome<Type> {
         let Some(written) = variable.block.body.attribute("type") else { return Ok(Type::Any) };
-        let read =
-            || self.type_expression(written).map_err(|bad| Problem::at(bad.span, bad.message));
-        let declared = variable.declared_type.get_or_init(read).clone();
+        // Evaluations share it. Each pays its steps, so that it does not matter which came first.
+        let declared = if let Some((declared, steps)) = variable.declared_type.get() {
+            self.budget.spend(*steps, written.span)?;
+            declared.clone()
+        } else {
+            let before = self.budget.spent();
+            let read =
+                self.type_expression(written).map_err(|bad| Problem::at(bad.span, bad.message));
+            self.budget.check(written.span)?;
+            variable.declared_type.get_or_init(|| (read, self.budget.spent() - before)).0.clone()
+        };
         declared.map_err(|bad| Error::new(bad.span().unwrap_or(written.span), bad.message))
     }
 }

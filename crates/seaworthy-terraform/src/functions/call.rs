@@ -1,15 +1,16 @@
 use std::sync::Arc;
 
-use seaworthy_source::Span;
+use seaworthy_source::{Problem, Span};
 
 use crate::eval::{Context, Error, Evaluator, MAX_VALUE_BYTES};
-use crate::value::{Mismatch, Objects};
+use crate::value::{BYTES_PER_STEP, Mismatch, Objects, steps_for_pairs};
 use crate::{
     Cause, Kind, List, ListShape, Map, Marks, Number, Refinement, Text, TextBuilder, Type, Unknown,
     Value,
 };
 
-const COMPARISONS_PER_STEP: usize = 16;
+/// A failure may be passed over, as in the result of `? :` that is not taken, and met again.
+const STEPS_OF_A_RESULT_GIVEN_UP: usize = MAX_VALUE_BYTES / BYTES_PER_STEP / 4;
 
 pub(super) type Answer<T = Value> = Result<T, Stop>;
 
@@ -25,6 +26,14 @@ pub(super) enum Stop {
 impl Stop {
     pub(super) fn invalid(why: impl Into<String>) -> Self {
         Self::Invalid(why.into())
+    }
+
+    /// Text that does not parse, for a fault of its own or for being past one of our limits.
+    pub(super) fn unparsed(problem: Problem, otherwise: Span) -> Self {
+        if crate::syntax::is_past_a_limit(&problem) {
+            return Self::Error(Error::limit(problem.span().unwrap_or(otherwise), problem.message));
+        }
+        Self::Invalid(problem.message)
     }
 
     /// `value` is not what is `wanted`, unless it is unknown.
@@ -158,6 +167,7 @@ impl<'a> Call<'a> {
     /// Stops before a result of `count` pieces of `bytes` each is built, if it is too large.
     pub(super) fn room_for(&self, count: usize, bytes: usize) -> Answer<()> {
         if count.saturating_mul(bytes) > MAX_VALUE_BYTES {
+            self.evaluator.budget.charge(STEPS_OF_A_RESULT_GIVEN_UP);
             return Err(Stop::Error(Error::too_large(self.span)));
         }
         Ok(())
@@ -165,7 +175,10 @@ impl<'a> Call<'a> {
 
     /// Stops before `left` items are each compared with `right` others, if that takes too long.
     pub(super) fn time_for_pairs(&self, left: usize, right: usize) -> Answer<()> {
-        let steps = left.saturating_mul(right) / COMPARISONS_PER_STEP;
+        self.spend(steps_for_pairs(left, right))
+    }
+
+    pub(super) fn spend(&self, steps: usize) -> Answer<()> {
         self.evaluator.budget.spend(steps, self.span).map_err(Stop::Error)
     }
 

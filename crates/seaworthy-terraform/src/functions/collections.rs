@@ -3,8 +3,9 @@
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::call::{element_type, items_of, list_of, sequence_of};
+use super::cost::keys_told_apart;
 use super::maps::all_entries;
-use super::{Answer, Call, Function, MANY, Marking, Order, Stop};
+use super::{Answer, Call, Cost, Function, MANY, Marking, Order, Stop};
 use crate::value::{Verdict, all, any};
 use crate::{Kind, Marks, Refinement, Type, Unknown, Value};
 
@@ -14,11 +15,12 @@ pub(super) const FUNCTIONS: &[Function] = &[
     Function::new("coalesce", 1..=MANY, coalesce).marking(Marking::Own).order(Order::Arguments),
     Function::new("coalescelist", 1..=MANY, coalescelist)
         .marking(Marking::Own)
-        .order(Order::Arguments),
+        .order(Order::Arguments)
+        .cost(Cost::Fixed),
     Function::new("contains", 2..=2, contains).order(Order::Arguments),
-    Function::new("element", 2..=2, element).structural(Order::Outermost),
+    Function::new("element", 2..=2, element).structural(Order::Outermost).cost(Cost::Fixed),
     Function::new("index", 2..=2, index),
-    Function::new("length", 1..=1, length).structural(Order::Free),
+    Function::new("length", 1..=1, length).structural(Order::Free).cost(Cost::Fixed),
     Function::new("one", 1..=1, one).structural(Order::Free),
 ];
 
@@ -121,10 +123,16 @@ fn index(call: &Call<'_>) -> Answer {
 fn length(call: &Call<'_>) -> Answer {
     let value = call.argument(0);
     let length = match &value.kind {
-        Kind::String(text) => text.known()?.graphemes(true).count(),
+        Kind::String(text) => {
+            call.spend(Cost::SLOW.of_arguments(call))?;
+            text.known()?.graphemes(true).count()
+        }
         Kind::List(_) if value.marks.has(Marks::COLLAPSIBLE) => return Err(may_collapse(call)),
         Kind::List(list) => list.items().len(),
-        Kind::Map(_) | Kind::Handle(_) => all_entries(&*call.map_of(value)?)?.len(),
+        Kind::Map(_) | Kind::Handle(_) => {
+            call.spend(keys_told_apart(value))?;
+            all_entries(&*call.map_of(value)?)?.len()
+        }
         _ => return Err(Stop::expected("a string or a collection", value)),
     };
     Ok(length.into())

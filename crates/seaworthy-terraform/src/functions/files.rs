@@ -9,10 +9,14 @@ use seaworthy_source::{Encoding, ReadError, SourceFile, Sources, paths};
 
 use super::encodings::BASE64;
 use super::{Answer, Call, Function, Stop};
+use crate::eval::Error;
+use crate::value::BYTES_PER_STEP;
 use crate::{Cause, Marks, Text, TextBuilder, Type, Value};
 
-/// Also ends a walk through links that lead in a circle.
-const MAX_LISTED: usize = 100_000;
+/// What asking the system about one path takes. It also ends a walk through links in a circle.
+const STEPS_PER_PATH: usize = 200;
+/// For each byte of a pattern, which becomes a regular expression.
+const STEPS_PER_GLOB_BYTE: usize = 50;
 
 pub(super) const FUNCTIONS: &[Function] = &[
     Function::new("file", 1..=1, |call| Ok(contents(&*load(call)?).into())),
@@ -30,7 +34,8 @@ pub(super) fn load(call: &Call<'_>) -> Answer<Arc<SourceFile>> {
 }
 
 pub(super) fn bytes(call: &Call<'_>) -> Answer<Vec<u8>> {
-    read(call, Sources::bytes)
+    let bytes = read(call, Sources::bytes)?;
+    call.spend(bytes.len() / BYTES_PER_STEP).map(|()| bytes)
 }
 
 fn contents(file: &SourceFile) -> Text {
@@ -60,6 +65,7 @@ fn fileexists(call: &Call<'_>) -> Answer {
 
 fn fileset(call: &Call<'_>) -> Answer {
     let pattern = call.string(1)?;
+    call.spend(pattern.len().saturating_mul(STEPS_PER_GLOB_BYTE))?;
     let parts: Vec<_> = pattern.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
     let fixed = parts.iter().take_while(|part| !part.contains(['*', '?', '[', '{', '\\'])).count();
     let (fixed, varying) = parts.split_at(fixed);
@@ -69,8 +75,10 @@ fn fileset(call: &Call<'_>) -> Answer {
     let depth = if pattern.contains("**") { usize::MAX } else { varying.len() };
     let names = read(call, |sources, folder| {
         let start = paths::normalize(&folder.join(fixed.join("/")));
-        let (mut pending, mut names, mut listed) = (vec![(start.clone(), 0)], Vec::new(), 0);
-        while let Some((path, level)) = pending.pop() {
+        let (mut pending, mut names) = (vec![(start.clone(), 0)], Vec::new());
+        while let Some((path, level)) = pending.pop()
+            && call.spend(STEPS_PER_PATH).is_ok()
+        {
             let matches = || glob.is_match(path.strip_prefix(&start).unwrap_or(&path));
             match sources.resolve(&path) {
                 Ok(real) if sources.file_system().is_file(&real) && matches() => {
@@ -82,10 +90,6 @@ fn fileset(call: &Call<'_>) -> Answer {
                 }
                 Ok(_) | Err(ReadError::Missing) => {}
                 Err(error) => return Err(error),
-            }
-            listed += 1;
-            if listed > MAX_LISTED {
-                return Err(ReadError::Io(format!("it holds more than {MAX_LISTED} files")));
             }
         }
         Ok(names)
@@ -99,6 +103,7 @@ fn read<T>(
     reader: impl FnOnce(&Sources, &Path) -> Result<T, ReadError>,
 ) -> Answer<T> {
     let written = call.string(0)?;
+    call.spend(STEPS_PER_PATH)?;
     let outcome = if written.starts_with('~') {
         Err(ReadError::Outside)
     } else {
@@ -108,6 +113,9 @@ fn read<T>(
     outcome.map_err(|error| match error {
         ReadError::Missing | ReadError::NotAFile | ReadError::Wide | ReadError::NotUtf8 { .. } => {
             Stop::invalid(format!("{written} cannot be read: {error}"))
+        }
+        ReadError::TooLarge { .. } => {
+            Stop::Error(Error::limit(call.span, format!("this file cannot be read: {error}")))
         }
         _ => {
             let secret = call.argument(0).marks.has(Marks::SENSITIVE);

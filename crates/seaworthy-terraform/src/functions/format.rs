@@ -5,13 +5,14 @@ use std::ops::Range;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::call::strings;
-use super::{Answer, Call, Function, MANY, Order, Stop, json};
+use super::{Answer, Call, Cost, Function, MANY, Order, Stop, json};
 use crate::value::Notation;
 use crate::{Kind, Marks, Refinement, Text, TextBuilder, Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    Function::new("format", 1..=MANY, |call| Ok(format(call, call.arguments_from(1))?.into())),
-    Function::new("formatlist", 1..=MANY, formatlist).order(Order::Arguments),
+    Function::new("format", 1..=MANY, |call| Ok(format(call, call.arguments_from(1))?.into()))
+        .cost(Cost::SLOW),
+    Function::new("formatlist", 1..=MANY, formatlist).order(Order::Arguments).cost(Cost::SLOW),
 ];
 
 fn formatlist(call: &Call<'_>) -> Answer {

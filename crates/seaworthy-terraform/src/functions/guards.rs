@@ -29,6 +29,7 @@ pub(super) fn call(
                 continue;
             }
         };
+        evaluator.budget.charge(if doubtful { value.steps() } else { 0 });
         let doubt = || match value.first_unknown() {
             Some(unknown) => Value::from(unknown.derive((name, &value))),
             None => evaluator.fresh_unknown(Cause::Function { name: name.into() }, span),

@@ -3,9 +3,10 @@
 use std::fmt::Write;
 
 use seaworthy_source::Span;
-use seaworthy_source::document::parse_json;
+use seaworthy_source::document::{self, count_json_values, parse_json};
 
-use super::{Answer, Call, Function, Order, Stop};
+use super::{Answer, Call, Cost, Function, Order, Stop};
+use crate::eval::Error;
 use crate::value::Format;
 use crate::{
     Cause, Entry, Kind, List, ListShape, Map, MapShape, Marks, Number, Refinement, Text,
@@ -14,7 +15,9 @@ use crate::{
 
 pub(super) const FUNCTIONS: &[Function] = &[
     Function::new("jsondecode", 1..=1, jsondecode),
-    Function::new("jsonencode", 1..=1, |call| Ok(jsonencode(call))).order(Order::Free),
+    Function::new("jsonencode", 1..=1, |call| Ok(jsonencode(call)))
+        .order(Order::Free)
+        .cost(Cost::Whole(4)),
 ];
 
 fn jsonencode(call: &Call<'_>) -> Value {
@@ -123,8 +126,12 @@ fn jsondecode(call: &Call<'_>) -> Answer {
         return Ok(document.clone());
     }
     let known = text.known()?;
+    let values = count_json_values(known);
+    call.room_for(values, size_of::<Value>())?;
+    call.spend(4 * values)?;
     let parsed = serde_json::from_str(known).map_err(|error| match error.to_string() {
-        why if why.contains("recursion limit") || why.contains("surrogate") => call.unsupported(),
+        why if why.contains("recursion limit") => too_deep(call),
+        why if why.contains("surrogate") => call.unsupported(),
         why => Stop::invalid(format!("the string is not valid JSON: {why}")),
     })?;
     let source = text.segments().next().and_then(|segment| segment.span);
@@ -133,6 +140,10 @@ fn jsondecode(call: &Call<'_>) -> Answer {
         Some(Ok(located)) => Ok(Value::from(&located)),
         _ => from_json(call, parsed),
     }
+}
+
+pub(super) fn too_deep(call: &Call<'_>) -> Stop {
+    Stop::Error(Error::limit(call.span, document::too_deep(call.span).message))
 }
 
 fn from_json(call: &Call<'_>, json: serde_json::Value) -> Answer {

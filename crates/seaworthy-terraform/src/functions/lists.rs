@@ -5,8 +5,8 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::FxHashSet;
 
 use super::call::{items_of, list_of, sequence_of, strings};
-use super::{Answer, Call, Function, MANY, Marking, Order, Stop};
-use crate::value::{any, collapsibility};
+use super::{Answer, Call, Cost, Function, MANY, Marking, Order, Stop};
+use crate::value::{any, collapsibility, steps_to_tell_apart};
 use crate::{Kind, List, ListShape, Marks, Number, Type, Value};
 
 /// Terraform's own limit.
@@ -16,12 +16,15 @@ pub(super) const FUNCTIONS: &[Function] = &[
     Function::new("chunklist", 2..=2, chunklist).structural(Order::Outermost),
     Function::new("compact", 1..=1, compact).structural(Order::Free),
     Function::new("concat", 1..=MANY, concat).structural(Order::Free),
-    Function::new("distinct", 1..=1, distinct).structural(Order::Free),
+    Function::new("distinct", 1..=1, distinct).structural(Order::Free).cost(Cost::Whole(2)),
     Function::new("flatten", 1..=1, flatten).structural(Order::Free),
     Function::new("matchkeys", 3..=3, matchkeys),
     Function::new("range", 1..=3, range),
     Function::new("reverse", 1..=1, reverse).structural(Order::Free),
-    Function::new("slice", 3..=3, slice).marking(Marking::Own).order(Order::Outermost),
+    Function::new("slice", 3..=3, slice)
+        .marking(Marking::Own)
+        .order(Order::Outermost)
+        .cost(Cost::Members),
     Function::new("sort", 1..=1, sort).order(Order::Free),
 ];
 
@@ -51,9 +54,9 @@ fn concat(call: &Call<'_>) -> Answer {
         items.extend(items_of(argument)?);
         call.room_for(items.len(), size_of::<Value>())?;
     }
-    let types: Vec<_> = call.arguments.iter().map(Value::type_of).collect();
-    let all_lists = types.iter().all(|of| matches!(of, Type::List(_)));
-    let common = all_lists.then(|| Type::unify(&types.iter().collect::<Vec<_>>())).flatten();
+    let types = call.arguments.iter().map(|own| own.stated_type().map(|_| own.type_of()));
+    let types: Option<Vec<_>> = types.collect();
+    let common = types.and_then(|types| Type::unify(&types.iter().collect::<Vec<_>>()));
     let joined = call.convert(&Value::tuple(items), &common.unwrap_or(Type::Any))?;
     let marks = call.arguments.iter().map(|argument| argument.marks).collect::<Marks>();
     Ok(arranged(joined, marks | call.spread_marks))
@@ -68,6 +71,7 @@ fn distinct(call: &Call<'_>) -> Answer {
         marks = marks | if first { Marks::NONE } else { call.argument(0).deep_marks().inherited() };
         first
     });
+    call.spend(steps_to_tell_apart(call.argument(0)))?;
     let marks = marks.without(Marks::COLLAPSIBLE) | collapsibility(&items);
     Ok(arranged(Value::list(element, items), marks))
 }
@@ -96,6 +100,7 @@ fn flatten(call: &Call<'_>) -> Answer {
     while let Some(value) = pending.pop() {
         match &value.kind {
             Kind::List(_) => {
+                call.spend(value.width())?;
                 marks = marks | value.marks;
                 pending.extend(items_of(&value)?.into_iter().rev());
             }
@@ -115,7 +120,7 @@ fn matchkeys(call: &Call<'_>) -> Answer {
     if keys.len() != values.len() {
         return Err(Stop::invalid("there must be as many keys as values"));
     }
-    call.time_for_pairs(keys.len(), wanted.len())?;
+    call.time_for_pairs(keys.len(), call.argument(2).steps())?;
     let mut matching = Vec::new();
     for (key, value) in keys.iter().zip(values) {
         if any(wanted.iter().map(|each| each.equals(key)))? {

@@ -3,12 +3,16 @@
 use std::collections::BTreeMap;
 
 use super::call::{items_of, sequence_of, strings};
-use super::{Answer, Call, Function, MANY, Marking, Order, Stop};
+use super::{Answer, Call, Cost, Function, MANY, Marking, Order, Stop};
+use crate::value::BYTES_PER_STEP;
 use crate::{Entry, Kind, ListShape, Map, MapShape, Marks, Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     Function::new("keys", 1..=1, keys).structural(Order::Free),
-    Function::new("lookup", 2..=3, lookup).marking(Marking::Own).order(Order::Arguments),
+    Function::new("lookup", 2..=3, lookup)
+        .marking(Marking::Own)
+        .order(Order::Arguments)
+        .cost(Cost::Fixed),
     Function::new("merge", 0..=MANY, merge).structural(Order::Free),
     Function::new("transpose", 1..=1, transpose).order(Order::Free),
     Function::new("values", 1..=1, values).structural(Order::Free),
@@ -48,6 +52,7 @@ fn values(call: &Call<'_>) -> Answer {
 fn lookup(call: &Call<'_>) -> Answer {
     let (whole, key, default) = (call.argument(0), call.text(1)?, call.arguments.get(2));
     call.evaluator.note_comparison(call.argument(1), whole);
+    call.evaluator.charge_for_search(whole, &key);
     let marks = (whole.marks | call.argument(1).marks).inherited();
     let default = match (&whole.kind, default) {
         (Kind::Map(map), Some(default)) => match map.shape() {
@@ -85,6 +90,7 @@ fn merge(call: &Call<'_>) -> Answer {
             map.rest().and_then(|later| later.first_unknown().map(|unknown| (later, unknown)))
         {
             for Entry { key, value } in &mut entries {
+                call.spend(value.steps())?;
                 *value = value.or(&later.member(&unknown.derive(&*key).into()), unknown);
             }
             rest = Some(rest.map_or_else(|| later.clone(), |earlier| earlier.or(later, unknown)));
@@ -137,6 +143,7 @@ fn transpose(call: &Call<'_>) -> Answer {
     let map = call.map_of(&call.convert(call.argument(0), &Type::Map(names.clone().into()))?)?;
     let mut groups = BTreeMap::<String, Vec<&str>>::new();
     for Entry { key, value } in all_entries(&map)? {
+        call.spend(value.width().saturating_mul(1 + key.weight() / BYTES_PER_STEP))?;
         for item in items_of(value)? {
             groups.entry(call.text_of(&item)?.known()?.into()).or_default().push(key.known()?);
         }
@@ -146,6 +153,7 @@ fn transpose(call: &Call<'_>) -> Answer {
 }
 
 fn zipmap(call: &Call<'_>) -> Answer {
+    call.spend(call.argument(0).steps())?;
     let (keys, values) = (call.list(0, Type::String)?.1, call.argument(1));
     let shape = match sequence_of(values)?.shape() {
         ListShape::List(element) => MapShape::Map(element.clone()),

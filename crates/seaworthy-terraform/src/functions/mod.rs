@@ -8,6 +8,7 @@ mod call;
 mod charsets;
 mod collections;
 mod conversions;
+mod cost;
 mod digests;
 mod encodings;
 mod files;
@@ -40,7 +41,9 @@ use rustc_hash::FxHashMap;
 use seaworthy_source::{Span, closest};
 
 use self::call::{Answer, Call, Stop};
-use crate::eval::{Context, Error, Evaluator, Outcome};
+use self::cost::Cost;
+pub(crate) use self::patterns::Patterns;
+use crate::eval::{Context, Error, Evaluator, Outcome, STEPS_TO_COMPARE_NAMES};
 use crate::syntax::FunctionCall;
 use crate::{Cause, Marks, Origin, Refinement, Value};
 
@@ -93,6 +96,7 @@ struct Function {
     arity: RangeInclusive<usize>,
     marking: Marking,
     order: Order,
+    cost: Cost,
     run: fn(&Call<'_>) -> Answer,
 }
 
@@ -126,7 +130,7 @@ impl Function {
         arity: RangeInclusive<usize>,
         run: fn(&Call<'_>) -> Answer,
     ) -> Self {
-        Self { name, arity, marking: Marking::Deep, order: Order::Deep, run }
+        Self { name, arity, marking: Marking::Deep, order: Order::Deep, cost: Cost::Whole(2), run }
     }
 
     const fn marking(mut self, marking: Marking) -> Self {
@@ -139,9 +143,14 @@ impl Function {
         self
     }
 
+    const fn cost(mut self, cost: Cost) -> Self {
+        self.cost = cost;
+        self
+    }
+
     /// It moves members about without looking into them.
     const fn structural(self, order: Order) -> Self {
-        self.marking(Marking::Shallow).order(order)
+        self.marking(Marking::Shallow).order(order).cost(Cost::Members)
     }
 }
 
@@ -170,6 +179,7 @@ pub(crate) fn call(
     let mut arguments = arguments.collect::<Outcome<Vec<_>>>()?;
     let function = BY_NAME.get(name).copied();
     let spread = if written.spreads { spread(&mut arguments) } else { Ok(Marks::NONE) };
+    evaluator.budget.spend(arguments.len(), span)?;
     let spread_marks = spread.as_ref().map_or(Marks::NONE, |marks| *marks);
     let call = Call { evaluator, context, name, span, arguments: &arguments, spread_marks };
     let answer =
@@ -202,11 +212,14 @@ fn run(function: &Function, call: &Call<'_>) -> Answer {
     if marks.has(Marks::UNORDERED) || !function.arity.contains(&given) {
         return Err(call.unknown_order());
     }
-    (function.run)(call)
+    call.spend(function.cost.of_arguments(call))?;
+    let result = (function.run)(call)?;
+    call.spend(function.cost.of_result(&result)).map(|()| result)
 }
 
 /// A provider's function, or one that is newer than this table. Neither is an error.
 fn foreign(call: &Call<'_>) -> Answer {
+    call.spend(Cost::Whole(2).of_arguments(call) + STEPS_TO_COMPARE_NAMES * BY_NAME.len())?;
     if let Some(value) = call.evaluator.provider_function(call.name, call.arguments) {
         return Ok(value);
     }
@@ -229,6 +242,7 @@ fn conclude(call: &Call<'_>, marking: Marking, answer: Answer) -> Outcome {
             Marking::Own => Marks::NONE,
         }),
         Err(Stop::Unknown(unknown)) => {
+            call.evaluator.budget.spend(Cost::Whole(1).of_arguments(call), call.span)?;
             let result = unknown.derive((call.name, call.arguments));
             let never_null = BY_NAME.contains_key(call.name) && !MAY_GIVE_NULL.contains(&call.name);
             let certain = if never_null { Refinement::NotNull } else { Refinement::Nothing };

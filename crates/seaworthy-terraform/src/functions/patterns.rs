@@ -1,19 +1,28 @@
 //! Regular expressions, and `replace`, which may take one.
 
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::cell::RefCell;
+use std::rc::Rc;
 
-use regex::{Captures, Regex};
+use regex::{Captures, Regex, RegexBuilder};
 use rustc_hash::FxHashMap;
 
 use super::matching::{around, occurrences};
-use super::{Answer, Call, Function, Stop, re2};
+use super::{Answer, Call, Cost, Function, Stop, re2};
+use crate::value::BYTES_PER_STEP;
 use crate::{Kind, Refinement, Text, TextBuilder, Type, Value};
 
-const MAX_CACHED: usize = 256;
+const STEPS_PER_PATTERN_BYTE: usize = 10;
+const STEPS_PER_MATCH: usize = 8;
+/// The sizes that a compiled pattern is tried at, and the steps that each takes.
+const SIZES: [(usize, usize); 3] = [(64 << 10, 1_000), (1 << 20, 30_000), (10 << 20, 400_000)];
+
+/// The patterns that an evaluation has compiled, and paid for.
+#[derive(Default)]
+pub(crate) struct Patterns(RefCell<FxHashMap<String, Rc<Regex>>>);
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    Function::new("regex", 2..=2, regex),
-    Function::new("regexall", 2..=2, regexall),
+    Function::new("regex", 2..=2, regex).cost(Cost::SLOW),
+    Function::new("regexall", 2..=2, regexall).cost(Cost::SLOW),
     Function::new("replace", 3..=3, replace),
 ];
 
@@ -27,8 +36,9 @@ fn regex(call: &Call<'_>) -> Answer {
 fn regexall(call: &Call<'_>) -> Answer {
     let (pattern, text) = (compiled(call, &call.string(0)?)?, call.text(1)?);
     let (groups, mut matches) = (Groups::of(&pattern)?, Vec::new());
-    let mut weight = 0;
+    let (mut weight, steps) = (0, steps_per_match(pattern.as_str(), text.spelling()));
     for found in pattern.captures_iter(text.known()?) {
+        call.spend(steps)?;
         let value = groups.value(|group| captured(&found, group, &text));
         weight += value.summary().weight;
         call.room_for(1, weight)?;
@@ -77,8 +87,9 @@ fn replace(call: &Call<'_>) -> Answer {
     if let Some(pattern) = needle.strip_prefix('/').and_then(|rest| rest.strip_suffix('/')) {
         let (pattern, known, template) =
             (compiled(call, pattern)?, text.known()?, replacement.known()?);
-        let mut end = 0;
+        let (mut end, steps) = (0, steps_per_match(pattern.as_str(), known));
         for found in pattern.captures_iter(known) {
+            call.spend(steps + template.len() / BYTES_PER_STEP)?;
             let whole = found.get_match();
             call.room_for(template.matches('$').count(), whole.len())?;
             let mut expanded = String::new();
@@ -99,6 +110,7 @@ fn replace(call: &Call<'_>) -> Answer {
         Ok(found) => found,
         Err(hole) => return Ok(call.hole(hole, Refinement::NotNull).into()),
     };
+    call.spend(2 * found.len())?;
     for (position, kept) in around(&text, &found).iter().enumerate() {
         if position > 0 {
             result.push(&replacement, new_span);
@@ -108,23 +120,37 @@ fn replace(call: &Call<'_>) -> Answer {
     Ok(result.finish().into())
 }
 
-fn compiled(call: &Call<'_>, pattern: &str) -> Answer<Regex> {
-    static CACHE: LazyLock<Mutex<FxHashMap<String, Regex>>> = LazyLock::new(Mutex::default);
-    let cache = || CACHE.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(regex) = cache().get(pattern) {
-        return Ok(regex.clone());
+fn compiled(call: &Call<'_>, pattern: &str) -> Answer<Rc<Regex>> {
+    let known = &call.evaluator.patterns.0;
+    if let Some(regex) = known.borrow().get(pattern) {
+        return Ok(Rc::clone(regex));
     }
     let invalid = || Stop::invalid("the pattern is not a valid regular expression");
-    let regex = match Regex::new(&re2::translate(pattern).ok_or_else(invalid)?) {
-        Ok(regex) => regex,
-        // Go allows two groups to share a name.
-        Err(regex::Error::Syntax(why)) if !why.contains("duplicate") => return Err(invalid()),
-        Err(_) => return Err(call.unsupported()),
-    };
-    let mut cache = cache();
-    if cache.len() == MAX_CACHED {
-        cache.clear();
+    call.spend(pattern.len().saturating_mul(STEPS_PER_PATTERN_BYTE))?;
+    let translated = re2::translate(pattern).ok_or_else(invalid)?;
+    for (bytes, steps) in SIZES {
+        call.spend(steps)?;
+        match RegexBuilder::new(&translated).size_limit(bytes).build() {
+            Ok(regex) => {
+                let mut known = known.borrow_mut();
+                return Ok(Rc::clone(known.entry(pattern.into()).or_insert(regex.into())));
+            }
+            // Go allows two groups to share a name, and deeper nesting.
+            Err(regex::Error::Syntax(why))
+                if why.contains("duplicate") || why.contains("nested") =>
+            {
+                break;
+            }
+            Err(regex::Error::Syntax(_)) => return Err(invalid()),
+            Err(_) => {}
+        }
     }
-    cache.insert(pattern.into(), regex.clone());
-    Ok(regex)
+    Err(call.unsupported())
+}
+
+/// An alternative that fails may first run to the end of the text, at each match anew.
+fn steps_per_match(pattern: &str, text: &str) -> usize {
+    let may_run_on =
+        (pattern.contains('|') || pattern.contains(")?")) && pattern.contains(['*', '+']);
+    STEPS_PER_MATCH + if may_run_on { text.len() / (8 * BYTES_PER_STEP) } else { 0 }
 }

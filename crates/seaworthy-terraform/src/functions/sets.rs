@@ -1,15 +1,17 @@
 //! Functions on sets.
 
 use super::call::{element_type, items_of, list_of};
-use super::{Answer, Call, Function, MANY, Order, Stop};
+use super::{Answer, Call, Cost, Function, MANY, Order, Stop};
 use crate::value::any;
 use crate::{Marks, Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     Function::new("setintersection", 1..=MANY, |call| filtered(call, true)).order(Order::Free),
-    Function::new("setproduct", 2..=MANY, setproduct).structural(Order::Arguments),
+    Function::new("setproduct", 2..=MANY, setproduct)
+        .structural(Order::Arguments)
+        .cost(Cost::Whole(2)),
     Function::new("setsubtract", 2..=2, |call| filtered(call, false)).order(Order::Arguments),
-    Function::new("setunion", 1..=MANY, setunion).structural(Order::Free),
+    Function::new("setunion", 1..=MANY, setunion).structural(Order::Free).cost(Cost::Whole(2)),
 ];
 
 /// The items of each argument, converted to the one type that suits them all.
@@ -37,7 +39,7 @@ fn filtered(call: &Call<'_>, shared: bool) -> Answer {
     let mut sets = sets.into_iter();
     let mut kept = sets.next().unwrap_or_default();
     for other in sets {
-        call.time_for_pairs(kept.len(), other.len())?;
+        call.time_for_pairs(kept.len(), other.iter().map(Value::steps).sum())?;
         for item in std::mem::take(&mut kept) {
             if any(other.iter().map(|each| each.equals(&item)))? == shared {
                 kept.push(item);
@@ -55,6 +57,7 @@ fn setproduct(call: &Call<'_>) -> Answer {
         let (element, items) = call.list(position, Type::Any)?;
         row_weight += argument.summary().weight / items.len().max(1);
         call.room_for(rows.len().saturating_mul(items.len()), row_weight)?;
+        call.spend(rows.len() * items.len() * (position + 1))?;
         let extended = rows.iter().flat_map(|row: &Vec<Value>| {
             items.iter().map(move |item| [row.as_slice(), std::slice::from_ref(item)].concat())
         });

@@ -4,7 +4,7 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::call::strings;
 use super::matching::{self, around, occurrences};
-use super::{Answer, Call, Function, MANY};
+use super::{Answer, Call, Cost, Function, MANY};
 use crate::value::Verdict;
 use crate::{Refinement, Text, TextBuilder, Type, Unknown, Value};
 
@@ -13,18 +13,18 @@ pub(super) const FUNCTIONS: &[Function] = &[
     Function::new("endswith", 2..=2, |call| test(call, matching::ends_with)),
     Function::new("indent", 2..=2, indent),
     Function::new("join", 2..=MANY, join),
-    Function::new("lower", 1..=1, |call| recased(call, lowercase)),
+    Function::new("lower", 1..=1, |call| recased(call, lowercase)).cost(Cost::SLOW),
     Function::new("split", 2..=2, split),
     Function::new("startswith", 2..=2, |call| test(call, matching::starts_with)),
     Function::new("strcontains", 2..=2, |call| test(call, matching::contains)),
-    Function::new("strrev", 1..=1, strrev),
-    Function::new("substr", 3..=3, substr),
-    Function::new("title", 1..=1, title),
+    Function::new("strrev", 1..=1, strrev).cost(Cost::SLOW),
+    Function::new("substr", 3..=3, substr).cost(Cost::SLOW),
+    Function::new("title", 1..=1, title).cost(Cost::SLOW),
     Function::new("trim", 2..=2, trim),
     Function::new("trimprefix", 2..=2, trimprefix),
     Function::new("trimspace", 1..=1, trimspace),
     Function::new("trimsuffix", 2..=2, trimsuffix),
-    Function::new("upper", 1..=1, |call| recased(call, uppercase)),
+    Function::new("upper", 1..=1, |call| recased(call, uppercase)).cost(Cost::SLOW),
 ];
 
 fn test(call: &Call<'_>, holds: for<'a> fn(&'a Text, &'a Text) -> Verdict<'a>) -> Answer {
@@ -104,7 +104,9 @@ fn split(call: &Call<'_>) -> Answer {
         call.room_for(known.len(), size_of::<Value>())?;
         return Ok(strings(known.chars().map(String::from)));
     }
-    call.room_for(text.spelling().matches(&separator).count(), size_of::<Value>())?;
+    let cuts = text.spelling().matches(&separator).count();
+    call.room_for(cuts, size_of::<Value>())?;
+    call.spend(2 * cuts)?;
     Ok(strings(around(&text, &occurrences(&text, &separator)?)))
 }
 
@@ -134,6 +136,7 @@ fn substr(call: &Call<'_>) -> Answer {
 
 fn trim(call: &Call<'_>) -> Answer {
     let unwanted = call.string(1)?;
+    call.time_for_pairs(call.argument(0).steps(), unwanted.len())?;
     let spared = unwanted.chars().all(|each| each == '/').then_some(Refinement::PathSegment);
     trimmed(call, Ends::Both, |each| unwanted.contains(each), spared)
 }

@@ -1,9 +1,10 @@
 //! `csvdecode`.
 
-use super::{Answer, Call, Function, Stop};
+use super::{Answer, Call, Cost, Function, Stop};
 use crate::Value;
 
-pub(super) const FUNCTIONS: &[Function] = &[Function::new("csvdecode", 1..=1, csvdecode)];
+pub(super) const FUNCTIONS: &[Function] =
+    &[Function::new("csvdecode", 1..=1, csvdecode).cost(Cost::SLOW)];
 
 fn csvdecode(call: &Call<'_>) -> Answer {
     let text = call.string(0)?.replace("\r\n", "\n");

@@ -2,6 +2,7 @@
 
 use super::places::Places;
 use super::{Answer, Call, Function, Stop};
+use crate::eval::Error;
 use crate::syntax::{self, is_identifier};
 use crate::{Entry, Kind, Value};
 
@@ -13,15 +14,19 @@ pub(super) const FUNCTIONS: &[Function] = &[
 
 fn decode_tfvars(call: &Call<'_>) -> Answer {
     let text = call.text(0)?;
+    call.spend(text.spelling().len())?;
     let places = Places::of(call, &text);
     let body = syntax::parse_embedded_body(text.known()?, &|part| places.span(part));
-    let body = body.map_err(|bad| Stop::invalid(bad.message))?;
+    let body = body.map_err(|bad| Stop::unparsed(bad, call.span))?;
     if !body.blocks.is_empty() {
         return Err(Stop::invalid("a variable file cannot hold a block"));
     }
+    let stop = |error: Error| {
+        if error.uncatchable { Stop::Error(error) } else { Stop::Invalid(error.message) }
+    };
     let entries = body.attributes.iter().map(|attribute| {
         let value = call.evaluator.render_with(&attribute.value, [], call.context);
-        Ok((attribute.name.clone(), value.map_err(|error| Stop::Invalid(error.message))?))
+        Ok((attribute.name.clone(), value.map_err(stop)?))
     });
     Ok(Value::object(entries.collect::<Answer<Vec<_>>>()?))
 }
@@ -40,6 +45,8 @@ fn encode_tfvars(call: &Call<'_>) -> Answer {
 
 fn known<'a>(call: &Call<'a>) -> Answer<&'a Value> {
     let value = call.argument(0);
+    // Each level indents the lines below it, and copies them.
+    call.room_for(value.summary().weight, value.summary().depth.into())?;
     value.first_unknown().map_or(Ok(value), |unknown| Err(unknown.into()))
 }
 

@@ -4,14 +4,16 @@ use num_bigint::BigInt;
 use rustc_hash::FxHashMap;
 use saphyr_parser::{Event, Parser, ScalarStyle, StrInput};
 use seaworthy_source::Span;
+use seaworthy_source::document::MAX_DEPTH;
 
+use super::json::too_deep;
 use super::places::Places;
 use super::times::{Moment, has_shape};
 use super::{Answer, Call, Function, Stop};
 use crate::value::Format;
 use crate::{Number, Text, Value};
 
-const MAX_DEPTH: usize = 128;
+const STEPS_PER_EVENT: usize = 4;
 
 pub(super) const FUNCTIONS: &[Function] = &[Function::new("yamldecode", 1..=1, yamldecode)];
 
@@ -55,9 +57,11 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn next(&mut self) -> Answer<(Event<'a>, Span)> {
         let Some(next) = self.events.next() else { return Ok((Event::StreamEnd, self.call.span)) };
-        let (event, span) = next.map_err(|error| {
-            Stop::invalid(format!("the string is not valid YAML: {}", error.info()))
+        let (event, span) = next.map_err(|error| match error.info() {
+            why if why.contains("recursion limit") => too_deep(self.call),
+            why => Stop::invalid(format!("the string is not valid YAML: {why}")),
         })?;
+        self.call.spend(STEPS_PER_EVENT)?;
         let [start, end] = [span.start, span.end]
             .map(|at| self.byte_offsets.get(at.index()).copied().unwrap_or(0));
         Ok((event, self.places.span(start..end.max(start))))
@@ -67,7 +71,7 @@ impl<'a> Reader<'a> {
     fn node(&mut self, depth: usize) -> Answer<Option<Value>> {
         let (event, span) = self.next()?;
         let (value, anchor) = match event {
-            _ if depth > MAX_DEPTH => return Err(self.call.unsupported()),
+            _ if depth > MAX_DEPTH => return Err(too_deep(self.call)),
             Event::Alias(anchor) => {
                 let aliased = self.anchors.get(&anchor).cloned();
                 return aliased
@@ -109,6 +113,7 @@ impl<'a> Reader<'a> {
                 entries.extend(
                     merged.entries().iter().map(|entry| (entry.key.clone(), entry.value.clone())),
                 );
+                self.call.spend(merged.entries().len())?;
                 self.call.room_for(entries.len(), size_of::<Value>())?;
             } else {
                 entries.push((self.call.text_of(&key)?, value));

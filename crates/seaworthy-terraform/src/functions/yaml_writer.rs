@@ -3,7 +3,7 @@
 use seaworthy_source::Span;
 
 use super::json::{as_document, unwritable};
-use super::{Answer, Call, Function, Order};
+use super::{Answer, Call, Cost, Function, Order};
 use crate::value::Format;
 use crate::{Entry, Kind, Piece, Text, TextBuilder, Value};
 
@@ -11,7 +11,7 @@ const LINE_WIDTH: usize = 80;
 const MAX_SIMPLE_KEY_BYTES: usize = 128;
 
 pub(super) const FUNCTIONS: &[Function] =
-    &[Function::new("yamlencode", 1..=1, yamlencode).order(Order::Free)];
+    &[Function::new("yamlencode", 1..=1, yamlencode).order(Order::Free).cost(Cost::SLOW)];
 
 fn yamlencode(call: &Call<'_>) -> Answer {
     let document = as_document(&call.evaluator.expanded(call.argument(0)));

@@ -9,9 +9,10 @@ mod template;
 use std::sync::Arc;
 
 pub(crate) use json::json_body;
+pub use parse::MAX_HCL_BYTES;
 pub(crate) use parse::{
-    is_identifier, is_json, parse_body, parse_embedded_body, parse_embedded_template,
-    parse_expression, parse_module_file, parse_template,
+    is_identifier, is_json, is_past_a_limit, parse_body, parse_embedded_body,
+    parse_embedded_template, parse_expression, parse_module_file, parse_template,
 };
 use seaworthy_source::Span;
 

@@ -67,6 +67,11 @@ impl Input<'_> {
                     .collect(),
             ),
             hcl::Expression::Variable(name) => Form::Reference(name.as_str().into(), Vec::new()),
+            hcl::Expression::Traversal(traversal)
+                if !self.allows_splats(splats(traversal), span) =>
+            {
+                literal(Value::null())
+            }
             hcl::Expression::Traversal(traversal) => {
                 let steps = self.lower_steps(&mut traversal.operators.iter().peekable(), false);
                 match &traversal.expr {
@@ -173,6 +178,11 @@ impl Input<'_> {
     fn span_of(&self, range: Option<Range<usize>>) -> Span {
         self.span(range.unwrap_or_default())
     }
+}
+
+fn splats(traversal: &hcl::Traversal) -> usize {
+    let operators = traversal.operators.iter().map(Decorated::value);
+    operators.filter(|own| matches!(own, TraversalOperator::FullSplat(_))).count()
 }
 
 /// The parser leaves the span off an operation that it regrouped by precedence.

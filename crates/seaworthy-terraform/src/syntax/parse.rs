@@ -2,6 +2,7 @@
 //! refuses a repeated object key, and it gives up a whole file at the first error.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::ops::Range;
 
 use hcl_edit::parser;
@@ -10,7 +11,14 @@ use seaworthy_source::{FileId, Problem, SourceFile, Span};
 use super::template::Quoting;
 use super::{Body, Expression};
 
+/// The parser takes some hundred bytes of memory for each byte of a dense file.
+pub const MAX_HCL_BYTES: usize = 4 << 20;
 const MAX_REPEATED_KEYS: usize = 256;
+/// Each repeated key has the text before it parsed again.
+const MAX_REPARSED_BYTES: usize = 2 << 20;
+/// As many levels as `hcl-edit` allows the rest of the syntax.
+const MAX_SPLATS: usize = 64;
+const PAST_A_LIMIT: &str = "this is past the limit of ";
 
 const TOP_LEVEL_BLOCKS: [&str; 8] =
     ["resource", "data", "module", "variable", "output", "locals", "provider", "terraform"];
@@ -21,6 +29,8 @@ pub(super) struct Input<'a> {
     place: Place<'a>,
     /// Where a `!` was put before a repeated key to make it differ, in ascending order.
     insertions: Vec<usize>,
+    /// Where lowering met more splats in a row than it may nest.
+    too_many_splats: Cell<Option<Span>>,
 }
 
 #[derive(Clone, Copy)]
@@ -41,7 +51,7 @@ impl<'a> Input<'a> {
     }
 
     fn at(text: &'a str, place: Place<'a>) -> Self {
-        Self { text: text.into(), place, insertions: Vec::new() }
+        Self { text: text.into(), place, insertions: Vec::new(), too_many_splats: Cell::new(None) }
     }
 
     fn whole(file: &'a SourceFile) -> Self {
@@ -62,16 +72,31 @@ impl<'a> Input<'a> {
     }
 
     fn parse<T>(&mut self, parse: fn(&str) -> Result<T, parser::Error>) -> Result<T, Problem> {
+        if self.text.len() > MAX_HCL_BYTES {
+            let limit = format!("{} MiB of Terraform's syntax", MAX_HCL_BYTES >> 20);
+            return Err(past(self.span(0..0), &limit));
+        }
+        let mut reparsed = 0;
         loop {
             let error = match parse(&self.text) {
                 Ok(parsed) => return Ok(parsed),
                 Err(error) => error,
             };
             let at = self.text.floor_char_boundary(error.location().offset());
-            let repeated = error.message().contains("redefined object key");
-            if !repeated || self.insertions.len() == MAX_REPEATED_KEYS {
-                let message = format!("syntax error: {}", error.message());
-                return Err(Problem::at(self.span(at..at), message));
+            let (message, span) = (error.message(), self.span(at..at));
+            if let Some((_, limit)) = message.split_once("expected at most ") {
+                return Err(past(span, limit));
+            }
+            if !message.contains("redefined object key") {
+                return Err(Problem::at(span, format!("syntax error: {message}")));
+            }
+            reparsed += at;
+            if self.insertions.len() == MAX_REPEATED_KEYS || reparsed > MAX_REPARSED_BYTES {
+                let keys = self.insertions.len();
+                return Err(past(
+                    span,
+                    &format!("{keys} repeated object keys in a file of this size"),
+                ));
             }
             self.text.to_mut().insert(at, '!');
             let later = self.insertions.partition_point(|&added| added < at);
@@ -80,20 +105,42 @@ impl<'a> Input<'a> {
         }
     }
 
+    /// Whether a traversal with this many splats may be lowered. If not, parsing will fail.
+    pub(super) fn allows_splats(&self, splats: usize, span: Span) -> bool {
+        if splats > MAX_SPLATS {
+            self.too_many_splats.set(Some(span));
+        }
+        splats <= MAX_SPLATS
+    }
+
+    fn lowered<T>(&self, tree: T) -> Result<T, Problem> {
+        let refusal = |span| Err(past(span, &format!("{MAX_SPLATS} nested levels")));
+        self.too_many_splats.get().map_or(Ok(tree), refusal)
+    }
+
     fn body(mut self) -> Result<Body, Problem> {
         let body = self.parse(parser::parse_body)?;
-        Ok(self.lower_body(&body))
+        self.lowered(self.lower_body(&body))
     }
 
     pub(super) fn expression(mut self) -> Result<Expression, Problem> {
         let expression = self.parse(parser::parse_expr)?;
-        Ok(self.lower(&expression))
+        self.lowered(self.lower(&expression))
     }
 
     pub(super) fn template(mut self) -> Result<Expression, Problem> {
         let template = self.parse(parser::parse_template)?;
-        Ok(self.lower_template(&template, Quoting::Bare, self.span(0..self.text.len())))
+        self.lowered(self.lower_template(&template, Quoting::Bare, self.span(0..self.text.len())))
     }
+}
+
+fn past(span: Span, limit: &str) -> Problem {
+    Problem::at(span, format!("{PAST_A_LIMIT}{limit}"))
+}
+
+/// Whether Terraform may well parse what was refused.
+pub(crate) fn is_past_a_limit(problem: &Problem) -> bool {
+    problem.message.starts_with(PAST_A_LIMIT)
 }
 
 pub(crate) fn parse_body(file: &SourceFile) -> Result<Body, Problem> {
@@ -134,6 +181,9 @@ pub(crate) fn is_identifier(name: &str) -> bool {
 pub(crate) fn parse_module_file(file: &SourceFile) -> (Body, Option<Problem>) {
     let first_error = match parse_body(file) {
         Ok(body) => return (body, None),
+        Err(problem) if file.text().len() > MAX_HCL_BYTES => {
+            return (Body::default(), Some(problem));
+        }
         Err(problem) => problem,
     };
     let mut body = Body::default();

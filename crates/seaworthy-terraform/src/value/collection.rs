@@ -1,5 +1,8 @@
 use super::{Marks, Text, Type, Unknown, Value, collapsibility, set_order};
 
+/// So many bytes of text are one step of work.
+pub(crate) const BYTES_PER_STEP: usize = 32;
+
 #[derive(Clone, Debug)]
 pub struct List {
     shape: ListShape,
@@ -158,11 +161,14 @@ pub(crate) struct Summary {
     /// Roughly its size in bytes if nothing were shared.
     pub(crate) weight: usize,
     pub(crate) depth: u16,
+    /// The work of going through all of it.
+    pub(crate) steps: u32,
 }
 
 impl Summary {
     pub(super) fn leaf(known: bool, bytes: usize) -> Self {
-        Self { known, marks: Marks::NONE, weight: size_of::<Value>() + bytes, depth: 0 }
+        let steps = u32::try_from(1 + bytes / BYTES_PER_STEP).unwrap_or(u32::MAX);
+        Self { known, marks: Marks::NONE, weight: size_of::<Value>() + bytes, depth: 0, steps }
     }
 
     fn of(members: impl Iterator<Item = Self>) -> Self {
@@ -171,6 +177,7 @@ impl Summary {
             marks: whole.marks | member.marks,
             weight: whole.weight.saturating_add(member.weight),
             depth: whole.depth.max(member.depth.saturating_add(1)),
+            steps: whole.steps.saturating_add(member.steps),
         })
     }
 }

@@ -4,6 +4,7 @@ use super::{Kind, List, Map, Marks, Refinement, Type, Unknown, Value};
 
 /// Comparing more pairs than this would take too long.
 const MAX_COMPARISONS: usize = 1 << 20;
+const COMPARISONS_PER_STEP: usize = 8;
 
 /// Yes, no, or the unknown that decides it.
 pub(crate) type Verdict<'a> = Result<bool, &'a Unknown>;
@@ -106,6 +107,17 @@ pub(crate) fn all<'a>(verdicts: impl Iterator<Item = Verdict<'a>>) -> Verdict<'a
 /// One certain "yes" decides, whatever else is unknown.
 pub(crate) fn any<'a>(verdicts: impl Iterator<Item = Verdict<'a>>) -> Verdict<'a> {
     all(verdicts.map(|verdict| verdict.map(|yes| !yes))).map(|none| !none)
+}
+
+/// The work of comparing each of `left` items with `right` others.
+pub(crate) fn steps_for_pairs(left: usize, right: usize) -> usize {
+    left.saturating_mul(right) / COMPARISONS_PER_STEP
+}
+
+/// The work of [`collapsibility`] on the members of a collection.
+pub(crate) fn steps_to_tell_apart(collection: &Value) -> usize {
+    let members = if collection.is_known() { 0 } else { collection.width() };
+    steps_for_pairs(members, members).min(steps_for_pairs(MAX_COMPARISONS, 1))
 }
 
 /// The marks for a list that keeps equal items once, given those that are not certainly equal.

@@ -6,7 +6,7 @@ use seaworthy_source::Span;
 
 use super::{
     AttributeType, Entry, Handle, Kind, List, ListShape, Map, MapShape, Number, Refinement, Text,
-    Type, Value,
+    Type, Value, steps_to_tell_apart,
 };
 
 /// Reads what a [`Handle`] stands for.
@@ -16,6 +16,9 @@ pub(crate) trait Objects {
 
     /// The object as a map, with a [`rest`](Map::rest) when it may have further attributes.
     fn open(&self, handle: &Handle) -> Value;
+
+    /// Charges work to the evaluation, and tells whether it may go on.
+    fn affords(&self, steps: usize) -> bool;
 }
 
 /// Why a value does not convert. It never quotes the value, which may be a secret.
@@ -53,6 +56,7 @@ impl Converter<'_> {
             | (Kind::Bool(_), Type::Bool)
             | (Kind::Number(_), Type::Number)
             | (Kind::String(_), Type::String) => return Ok(value.clone()),
+            _ if !self.0.affords(1 + value.width()) => return Err(Mismatch::of(value, to)),
             (Kind::Null(_), _) => Kind::Null(to.clone()).into(),
             (Kind::Bool(truth), Type::String) => truth.to_string().into(),
             (Kind::Number(number), Type::String) => number.to_string().into(),
@@ -66,7 +70,9 @@ impl Converter<'_> {
             (Kind::List(list), Type::Set(element)) => {
                 let (element, items) = self.elements(value, list.items().iter(), element)?;
                 let whole = Value { marks: value.marks.inherited(), ..value.clone() };
-                return Ok(whole.replaced_by(Value::set(element, items)));
+                let set = Value::set(element, items);
+                self.0.affords(4 * set.steps() + steps_to_tell_apart(&set));
+                return Ok(whole.replaced_by(set));
             }
             (Kind::List(list), Type::Tuple(types)) => self.tuple(value, list, types)?,
             (Kind::Map(map), Type::Map(element)) => self.map(value, map, element)?,
@@ -112,6 +118,9 @@ impl Converter<'_> {
         if items.is_empty() || !element.is_open() {
             return Ok((element.clone(), items));
         }
+        if !self.0.affords(whole.steps()) {
+            return Err(Mismatch::of(whole, element));
+        }
         let types: Vec<_> = items.iter().map(Value::type_of).collect();
         match Type::unify(&types.iter().collect::<Vec<_>>()) {
             _ if items.iter().any(Value::has_open_object) => Ok((Type::Any, items)),
@@ -141,6 +150,7 @@ impl Converter<'_> {
     }
 
     fn object(self, whole: &Value, attributes: &[AttributeType]) -> Result<Value, Mismatch> {
+        self.0.affords(attributes.len());
         let entries = attributes.iter().map(|AttributeType { name, of, default }| {
             let value = match (self.member(whole, name), default) {
                 (Some(given), Some(default)) => self.convert(&or_default(given, default), of),

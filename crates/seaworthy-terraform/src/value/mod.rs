@@ -15,8 +15,9 @@ mod unknown;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+pub(crate) use collection::BYTES_PER_STEP;
 pub use collection::{Entry, List, ListShape, Map, MapShape};
-pub(crate) use compare::{Verdict, all, any, collapsibility};
+pub(crate) use compare::{Verdict, all, any, collapsibility, steps_for_pairs, steps_to_tell_apart};
 pub(crate) use convert::{Converter, Mismatch, Objects, or_default};
 pub(crate) use number::Notation;
 pub use number::Number;
@@ -222,9 +223,24 @@ impl Value {
         }
     }
 
+    /// The work of going through this value and everything in it.
+    pub(crate) fn steps(&self) -> usize {
+        self.summary().steps as usize
+    }
+
+    /// How many items or entries it has.
+    pub(crate) fn width(&self) -> usize {
+        match &self.kind {
+            Kind::List(list) => list.items().len(),
+            Kind::Map(map) => map.entries().len(),
+            _ => 0,
+        }
+    }
+
     pub(crate) fn summary(&self) -> Summary {
         let own = match &self.kind {
-            Kind::Null(_) | Kind::Bool(_) | Kind::Number(_) => Summary::leaf(true, 0),
+            Kind::Null(_) | Kind::Bool(_) => Summary::leaf(true, 0),
+            Kind::Number(number) => Summary::leaf(true, number.weight()),
             Kind::Unknown(_) | Kind::Handle(_) => Summary::leaf(false, 0),
             Kind::String(text) => Summary::leaf(text.is_known(), text.weight()),
             Kind::List(list) => list.summary(),

@@ -26,6 +26,22 @@ pub struct AttributeType {
 }
 
 impl Value {
+    /// The type that it carries apart from its members: that of a null, or of an element.
+    pub(crate) fn stated_type(&self) -> Option<&Type> {
+        match &self.kind {
+            Kind::Null(of) => Some(of),
+            Kind::List(list) => match list.shape() {
+                ListShape::List(of) | ListShape::Set(of) => Some(of),
+                ListShape::Tuple => None,
+            },
+            Kind::Map(map) => match map.shape() {
+                MapShape::Map(of) => Some(of),
+                MapShape::Object => None,
+            },
+            _ => None,
+        }
+    }
+
     pub fn type_of(&self) -> Type {
         match &self.kind {
             Kind::Null(of) => of.clone(),
@@ -119,6 +135,19 @@ impl Type {
             }
             _ => None,
         }
+    }
+
+    /// Takes a step from `left` for each type in it, until there is none. It fails when the type
+    /// nests more than `levels` deep.
+    pub(crate) fn walk(&self, levels: u16, left: &mut usize) -> Option<()> {
+        *left = left.saturating_sub(1);
+        for member in self.members() {
+            if *left == 0 {
+                break;
+            }
+            member.walk(levels.checked_sub(1)?, left)?;
+        }
+        Some(())
     }
 
     /// What the type calls itself in an error message.

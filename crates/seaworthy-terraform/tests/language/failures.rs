@@ -68,7 +68,7 @@ fn a_value_that_keeps_doubling_is_cut() {
     assert_fails_alone(
         &chain(30, |before| format!("[{before}, {before}]")),
         "local.l30",
-        "limit of 128 MiB",
+        "limit of 32 MiB",
     );
 }
 
@@ -90,5 +90,5 @@ fn loops_within_loops_are_cut() {
 
 #[test]
 fn a_huge_count_is_cut() {
-    assert_fails_alone("resource \"a\" \"b\" { count = 1e9 }", "a.b", "limit of 100000 instances");
+    assert_fails_alone("resource \"a\" \"b\" { count = 1e9 }", "a.b", "limit of 25000 instances");
 }

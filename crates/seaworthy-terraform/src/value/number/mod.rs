@@ -59,6 +59,13 @@ impl Number {
         self.to_i64() == Some(0)
     }
 
+    /// The bytes of text that are as much work as this number, which is mostly in printing it.
+    pub(crate) fn weight(&self) -> usize {
+        let Magnitude::Large(binary) = &self.value else { return 0 };
+        let bits = binary.significant_bits() + binary.magnitude_bits().unsigned_abs();
+        usize::try_from(4 * bits).unwrap_or(usize::MAX)
+    }
+
     /// The number, when it is whole.
     pub(crate) fn to_integer(&self) -> Option<BigInt> {
         let binary = self.binary();
