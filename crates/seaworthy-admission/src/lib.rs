@@ -30,6 +30,7 @@ pub use gatekeeper::gatekeeper_message;
 pub use matching::{Kinds, Match, Scope, Source};
 pub use path::{FieldPath, Step};
 pub use quantity::Quantity;
+pub use rego::on_runaway_policy;
 pub use request::{Container, Namespace, Request};
 pub use review::{Action, Cause, Cure, Doubt, Policy, PolicyKind, Refused, Review, Violation};
 pub use seaworthy_model::kubernetes::selects;

@@ -61,6 +61,10 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    seaworthy_rules::on_runaway_policy(|why| {
+        output::log(&format!("error: {why}"));
+        std::process::exit(Status::Unusable as i32)
+    });
     let result = match Arguments::parse().command {
         Command::Check(arguments) => check::run(&arguments),
         Command::Doctor(arguments) => doctor::run(&arguments),

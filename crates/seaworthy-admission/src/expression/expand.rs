@@ -1,4 +1,4 @@
-//! Rewrites a parsed expression: the macros that the crate lacks, and a count of its steps.
+//! Rewrites a parsed expression with the macros that the crate lacks.
 
 use std::mem;
 
@@ -36,7 +36,6 @@ const EXISTS_ONE: &str = "_pairs(_0).exists_one(_p, [_p[0]].all(_1, [_p[1]].all(
 
 pub(super) fn expanded(mut tree: IdedExpr) -> IdedExpr {
     expand(&mut tree);
-    meter(&mut tree);
     tree
 }
 
@@ -91,20 +90,12 @@ fn substitute(tree: &mut IdedExpr, arguments: &[&IdedExpr]) {
     }
 }
 
-/// Passes the range of each loop through `_spend`, which ends an evaluation that runs away.
-fn meter(tree: &mut IdedExpr) {
-    children(tree).into_iter().for_each(meter);
-    if let Expr::Comprehension(each) = &mut tree.expr {
-        pass_through("_spend", &mut each.iter_range);
-    }
-}
-
-fn pass_through(function: &str, tree: &mut IdedExpr) {
+pub(super) fn pass_through(function: &str, tree: &mut IdedExpr) {
     let args = vec![mem::take(tree)];
     tree.expr = Expr::Call(CallExpr { func_name: function.into(), target: None, args });
 }
 
-fn children(tree: &mut IdedExpr) -> Vec<&mut IdedExpr> {
+pub(super) fn children(tree: &mut IdedExpr) -> Vec<&mut IdedExpr> {
     match &mut tree.expr {
         Expr::Call(call) => call.target.as_deref_mut().into_iter().chain(&mut call.args).collect(),
         Expr::Comprehension(each) => {

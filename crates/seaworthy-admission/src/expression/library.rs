@@ -13,7 +13,6 @@ use cel::{DeclarationError, Env, ExecutionError, Value};
 use regex::Regex;
 use semver::Version;
 
-use super::values::Watch;
 use crate::Quantity;
 
 /// Declares a function whose body takes its operands as a slice, and gives nothing when they do
@@ -137,11 +136,6 @@ fn internals(env: &mut Env) -> Result<(), DeclarationError> {
     })?;
     env.add_overload("_unequal", "_unequal", anything(2), |sides| {
         Ok(CowVal::owned(CelBool::from(!are_equal(&sides))))
-    })?;
-    env.add_overload("_spend", "_spend", vec![DYN_TYPE], |mut operands| {
-        let range = operands.swap_remove(0);
-        let size = range.as_sizer().map_or(0, |own| *own.size().inner());
-        Watch::spend(usize::try_from(size).unwrap_or_default()).map(|()| range)
     })?;
     // In Kubernetes, `has(null.field)` is false.
     env.add_overload("_nullAsEmpty", "_nullAsEmpty", vec![DYN_TYPE], |mut operands| {

@@ -1,11 +1,13 @@
 //! CEL as Kubernetes has it, on the `cel` crate.
 
+mod cost;
 mod expand;
 mod library;
 mod network;
 mod rules;
 mod values;
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 
 use cel::common::value::Val;
@@ -13,7 +15,7 @@ use cel::{Context, Env, ExecutionError, IdedExpr, Value, extensions};
 use seaworthy_model::Gap;
 
 pub(crate) use self::rules::{Inputs, Rules};
-use self::values::Watch;
+use self::values::{MAX_STEPS, Watch};
 use crate::cache::Cache;
 use crate::stack;
 
@@ -23,7 +25,8 @@ const MAX_DEPTH: usize = 128;
 
 static ENVIRONMENT: LazyLock<Arc<Env>> = LazyLock::new(|| {
     let mut environment = Env::stdlib();
-    let libraries = [extensions::strings, extensions::lists, library::add_to, network::add_to];
+    let libraries =
+        [extensions::strings, extensions::lists, cost::add_to, library::add_to, network::add_to];
     for library in libraries {
         library(&mut environment).expect("the libraries declare each function once");
     }
@@ -35,6 +38,8 @@ struct Expression {
     tree: Result<IdedExpr, Gap>,
     /// `a.?b` takes any error for absence, also the one that stands for an unknown value.
     swallows_errors: bool,
+    /// It ran out of steps on some object, and would take as long on each of the others.
+    is_too_slow: AtomicBool,
 }
 
 #[derive(Clone, Debug)]
@@ -60,19 +65,24 @@ impl Expression {
                 swallows_errors: text.contains(".?")
                     || text.contains("[?")
                     || text.contains("optional."),
+                is_too_slow: AtomicBool::new(false),
             })
         })
     }
 
     fn evaluate(&self, context: &Context<'_, 'static>) -> Outcome {
+        let undecided = |gap| Outcome { value: Err(Fault::Undecided(gap)), is_sensitive: false };
         let tree = match &self.tree {
+            Ok(_) if self.is_too_slow.load(Ordering::Relaxed) => return undecided(too_slow()),
             Ok(tree) => tree,
-            Err(gap) => {
-                return Outcome { value: Err(Fault::Undecided(gap.clone())), is_sensitive: false };
-            }
+            Err(gap) => return undecided(gap.clone()),
         };
         let (result, watch) =
             Watch::over(|| stack::to_evaluate(|| Value::resolve_val(tree, context)));
+        if watch.is_spent() {
+            self.is_too_slow.store(true, Ordering::Relaxed);
+            return undecided(too_slow());
+        }
         // An error that `||` or `&&` got past did not matter, whatever it stood for.
         let unknown = watch.unknown.filter(|_| self.swallows_errors || result.is_err());
         let value = match (watch.spoiled.or(unknown), result) {
@@ -92,16 +102,23 @@ impl Expression {
 }
 
 fn compile(text: &str) -> Result<IdedExpr, Gap> {
-    let too_large = || failure("is too large");
     if text.bytes().filter(u8::is_ascii_punctuation).count() > MAX_SIGNS {
-        return Err(too_large());
+        return Err(failure(&format!("is past the limit of {MAX_SIGNS} signs")));
     }
     let tree = ENVIRONMENT.parser().parse(text).map_err(|errors| {
         let cause = errors.errors.first().map_or("", |first| &first.msg);
         failure(&format!("cannot be compiled: {cause}"))
     })?;
     let mut tree = expand::expanded(tree);
-    if expand::depth(&mut tree) > MAX_DEPTH { Err(too_large()) } else { Ok(tree) }
+    cost::meter(&mut tree);
+    if expand::depth(&mut tree) > MAX_DEPTH {
+        return Err(failure(&format!("nests past the limit of {MAX_DEPTH} levels")));
+    }
+    Ok(tree)
+}
+
+fn too_slow() -> Gap {
+    failure(&format!("takes more than the limit of {MAX_STEPS} steps"))
 }
 
 fn failure(what: &str) -> Gap {

@@ -11,11 +11,11 @@ use cel::common::value::{CowVal, StaticVal, Val};
 use seaworthy_model::Gap;
 use seaworthy_model::kubernetes::{Content, Tree};
 
-use super::{Fault, Outcome, failure};
+use super::{Fault, Outcome};
 use crate::envelope::is_surely_text;
 
 /// About what the API server's budget for one expression allows.
-const MAX_ITERATIONS: usize = 1_000_000;
+pub(super) const MAX_STEPS: usize = 1_000_000;
 
 thread_local! {
     /// The crate gives a value no way to reach the evaluation that reads it.
@@ -29,7 +29,7 @@ pub(super) struct Watch {
     /// Why the result is worthless, whatever it is.
     pub(super) spoiled: Option<Gap>,
     pub(super) is_sensitive: bool,
-    iterations: usize,
+    steps: usize,
 }
 
 impl Watch {
@@ -38,15 +38,16 @@ impl Watch {
         (evaluate(), WATCH.take())
     }
 
-    pub(super) fn spend(iterations: usize) -> Result<(), ExecutionError> {
+    pub(super) fn spend(steps: usize) -> Result<(), ExecutionError> {
         WATCH.with_borrow_mut(|watch| {
-            watch.iterations = watch.iterations.saturating_add(iterations);
-            if watch.iterations <= MAX_ITERATIONS {
-                return Ok(());
-            }
-            watch.spoiled = Some(failure(&format!("takes more than {MAX_ITERATIONS} steps")));
-            Err(ExecutionError::InternalError("too many steps".into()))
+            watch.steps = watch.steps.saturating_add(steps);
+            let spent = || Err(ExecutionError::InternalError("too many steps".into()));
+            if watch.is_spent() { spent() } else { Ok(()) }
         })
+    }
+
+    pub(super) fn is_spent(&self) -> bool {
+        self.steps > MAX_STEPS
     }
 
     fn meet(gap: &Gap) -> ExecutionError {

@@ -6,6 +6,8 @@ use anyhow::{Context, Result, anyhow};
 use regorus::unstable::{BUILTINS, Expr, Ref, Span};
 use regorus::{Engine, Source, Value};
 
+use super::growth;
+
 type Function = Arc<dyn Fn(&[Value]) -> Result<Value> + Send + Sync>;
 
 /// On an operand that does not suit them, OPA gives no value and goes on.
@@ -61,7 +63,12 @@ pub(super) fn add_to(engine: &mut Engine) -> Result<()> {
         let (original, arity) = original(name)?;
         let lenient =
             move |operands: Vec<Value>| Ok(original(&operands).unwrap_or(Value::Undefined));
-        engine.add_extension(name.into(), arity, Box::new(lenient))?;
+        add(engine, name, arity, lenient)?;
+    }
+    let unchanged = growth::FUNCTIONS.map(|(name, _)| name).into_iter();
+    for name in unchanged.filter(|name| !LENIENT.contains(name) && *name != "sprintf") {
+        let (original, arity) = original(name)?;
+        add(engine, name, arity, move |operands| original(&operands))?;
     }
     for (name, arity) in EXTERNAL {
         let refuse = move |_| Err(anyhow!("{name} needs data from outside the files"));
@@ -84,7 +91,7 @@ pub(super) fn add_to(engine: &mut Engine) -> Result<()> {
         }
         _ => Ok(Value::Undefined),
     };
-    engine.add_extension("sprintf".into(), arity, Box::new(format))?;
+    add(engine, "sprintf", arity, format)?;
     for (name, wanted) in [("any", true), ("all", false)] {
         let fold = move |operands: Vec<Value>| {
             let decides = |item: &Value| (*item == Value::Bool(true)) == wanted;
@@ -97,6 +104,20 @@ pub(super) fn add_to(engine: &mut Engine) -> Result<()> {
         engine.add_extension(name.into(), 1, Box::new(fold))?;
     }
     Ok(())
+}
+
+fn add(
+    engine: &mut Engine,
+    name: &str,
+    arity: u8,
+    function: impl Fn(Vec<Value>) -> Result<Value> + Clone + Send + Sync + 'static,
+) -> Result<()> {
+    let estimate = growth::FUNCTIONS.iter().find(|own| own.0 == name).map(|own| own.1);
+    let bounded = move |operands: Vec<Value>| {
+        estimate.map_or(Ok(()), |estimate| growth::spend(estimate, &operands))?;
+        function(operands)
+    };
+    engine.add_extension(name.into(), arity, Box::new(bounded))
 }
 
 pub(super) fn arity(name: &str) -> Option<usize> {

@@ -3,10 +3,12 @@
 mod builtins;
 mod flow;
 mod footprint;
+mod growth;
 mod negation;
 mod punctuation;
 mod syntax;
 mod tracer;
+mod watchdog;
 
 use std::cell::OnceCell;
 use std::num::{NonZeroU32, NonZeroUsize};
@@ -23,12 +25,15 @@ use seaworthy_model::kubernetes::{Content, Tree};
 
 pub(crate) use self::footprint::Footprint;
 use self::footprint::{Depth, Sighting};
+pub use self::watchdog::on_runaway_policy;
 use crate::cache::{Cache, locked};
 use crate::envelope::WITHHELD;
 use crate::stack;
 
-/// Gatekeeper's webhook has this long for all of its constraints.
-const TIME_LIMIT: Duration = Duration::from_secs(3);
+/// For one object and one constraint, which as a rule take less than a millisecond.
+const TIME_LIMIT: Duration = Duration::from_millis(600);
+/// regorus gets more time when it is not optimised.
+const SLOWDOWN: u32 = if cfg!(debug_assertions) { 4 } else { 1 };
 /// Far beyond any template, and room for what the rewriting adds.
 const MAX_BYTES: u32 = 4 << 20;
 
@@ -137,7 +142,8 @@ impl Check {
         inventory: Option<&Inventory>,
         is_sensitive: bool,
     ) -> Result<Arc<[String]>, Gap> {
-        let too_slow = || failure(&format!("takes more than {} seconds", TIME_LIMIT.as_secs()));
+        let too_slow =
+            || failure(&format!("takes more than the limit of {} ms", TIME_LIMIT.as_millis()));
         if self.is_too_slow.load(Ordering::Relaxed) {
             return Err(too_slow());
         }
@@ -148,7 +154,9 @@ impl Check {
         let idle = locked(&self.program.idle).pop();
         let mut engine = idle.unwrap_or_else(|| self.program.engine.clone());
         engine.set_input(input);
-        let violations = stack::to_evaluate(|| engine.eval_rule(self.program.entry.clone()));
+        growth::start_evaluation();
+        let evaluate = || engine.eval_rule(self.program.entry.clone());
+        let violations = watchdog::watched(|| stack::to_evaluate(evaluate));
         let violations = violations.map_err(|error| {
             if error.downcast_ref::<LimitError>().is_some() {
                 self.is_too_slow.store(true, Ordering::Relaxed);
@@ -202,8 +210,11 @@ fn blank_engine(is_v1: bool) -> Engine {
     engine.set_rego_v0(!is_v1);
     // Otherwise a failure of the engine would pass for no violation.
     engine.set_strict_builtin_errors(true);
-    let check_interval = NonZeroU32::MIN.saturating_add(1000);
-    engine.set_execution_timer_config(ExecutionTimerConfig { limit: TIME_LIMIT, check_interval });
+    let check_interval = NonZeroU32::MIN.saturating_add(100);
+    engine.set_execution_timer_config(ExecutionTimerConfig {
+        limit: TIME_LIMIT * SLOWDOWN,
+        check_interval,
+    });
     let most = NonZeroUsize::MIN.saturating_add(MAX_BYTES as usize);
     engine.set_policy_length_config(PolicyLengthConfig {
         max_col: NonZeroU32::MIN.saturating_add(MAX_BYTES),

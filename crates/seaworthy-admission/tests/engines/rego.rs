@@ -92,7 +92,11 @@ fn what_the_engine_cannot_answer_is_undecided() {
         ("not no.such_function(1)", "could not find function no.such_function (rego, line 3)"),
         ("1 +", "cannot be compiled"),
         ("data.inventory.cluster with input as {}", "both replaces its input"),
-        ("a := numbers.range(1, 2000); a[_] + a[_] + a[_] < 0", "takes more than 3 seconds"),
+        ("a := numbers.range(1, 2000); a[_] + a[_] + a[_] < 0", "limit of 600 ms"),
+        ("count(numbers.range(1, 10000000000)) > 0", "limit of 32 MiB"),
+        (r#"not count(net.cidr_expand("0.0.0.0/0"))"#, "limit of 32 MiB"),
+        ("bits.lsh(1, 4000000000) > 0", "limit of 32 MiB"),
+        (r#"a := sprintf("%9999d", [1]); not replace(a, " ", a)"#, "limit of 32 MiB"),
     ];
     for (body, reason) in cases {
         let verdict =
