@@ -15,6 +15,7 @@ mod formats;
 mod generate;
 mod ignores;
 mod inspect;
+mod limits;
 mod manual;
 mod modules;
 mod other_inputs;

@@ -1,0 +1,116 @@
+use std::fmt::Write;
+
+use super::{CLUSTER, Excess, assert_all_refused, assert_refused, capped, healthy};
+use crate::case::items;
+use crate::project::Project;
+
+const SIZE: &str = "The size of a value";
+const STEPS: &str = "Evaluation of a root";
+const INSTANCES: &str = "Instances in a root";
+const NESTING: &str = "Nesting in Terraform's syntax";
+
+const LARGE: &str = r#"
+variable "unset" {}
+locals {
+  text = indent(4000000, "\n")
+  list = flatten([for n in range(10) : range(1000)])
+}
+"#;
+
+pub(super) const EXCESSES: &[Excess] = &[
+    ("A file or template in Terraform's syntax", |own| _ = own.write("a.tf", " ".repeat(5 << 20))),
+    (NESTING, |own| pods(own, &"(".repeat(100_000), "")),
+    (NESTING, |own| pods(own, &format!("[1]{}", "[*]".repeat(20_000)), "")),
+    ("An expression", |own| pods(own, &format!("1{}", " + 1".repeat(200_000)), "")),
+    ("Keys that an object repeats, in one file", |own| {
+        pods(own, &format!("{{{}}}", "a=1,".repeat(300)), "");
+    }),
+    (SIZE, |own| pods(own, "local.l30", &chain(30, r#""${@}${@}""#))),
+    (SIZE, |own| pods(own, "setproduct(range(1000), range(1000), range(1000))", "")),
+    (SIZE, |own| pods(own.write("a", "1,".repeat(1 << 20)), r#"jsondecode(file("a"))"#, "")),
+    ("The depth of a value", |own| pods(own, "local.l300", &chain(300, "[@]"))),
+    ("The depth of a value", |own| {
+        pods(own, "one(local.l300)", &chain(300, "slice(tolist([@]), 0, 0)"))
+    }),
+    ("The depth of a value", |own| pods(own, "jsonencode(x.r300)", &resources(300))),
+    ("A number", |own| pods(own, "local.l30", &chain(30, "@ * @").replace("\"ab\"", "3"))),
+    ("`range`", |own| pods(own, "range(5000)", "")),
+    ("Templates within templates", |own| {
+        pods(own.write("a", r#"${templatefile("a", {})}"#), r#"templatefile("a", {})"#, "");
+    }),
+    ("Modules within modules", |own| modules(own, 40, r#"module "a" { source = "@" }"#)),
+    (INSTANCES, |own| _ = own.write("a.tf", r#"resource "azurerm_subnet" "a" { count = 1e12 }"#)),
+    (INSTANCES, |own| modules(own, 4, "module \"a\" {\nsource = \"@\"\ncount = 9000\n}")),
+    (STEPS, |own| repeatedly(own, r#""${local.text}x" == """#)),
+    (STEPS, |own| repeatedly(own, "length(local.text)")),
+    (STEPS, |own| repeatedly(own, "local.text == local.text")),
+    (STEPS, |own| pods(own, &format!("join(\"\"{})", ", local.list".repeat(2000)), LARGE)),
+    (STEPS, |own| {
+        let subnets = "resource \"azurerm_subnet\" \"a\" {\ncount = 100\nname = local.text\n}";
+        own.write("a.tf", format!("{LARGE}{subnets}"));
+    }),
+    ("User data", |own| {
+        own.copy_from(&crate::project::cases_folder().join("bases/eks"), "eks");
+        own.write("eks/node.tftpl", format!("#!/bin/bash\n{}", "#".repeat(300 << 10)));
+    }),
+];
+
+/// Has the cluster's pod range depend on an expression.
+fn pods(project: &Project, expression: &str, declarations: &str) {
+    project.write("main.tf", CLUSTER.replace("\"10.244.0.0/16\"", "local.pods"));
+    project.write("pods.tf", format!("{declarations}\nlocals {{\npods = {expression}\n}}\n"));
+}
+
+fn repeatedly(project: &Project, expression: &str) {
+    pods(project, &format!("[for n in local.list : {expression}]"), LARGE);
+}
+
+/// Locals up to `l{length}`, in each of which `@` is the one before.
+fn chain(length: usize, link: &str) -> String {
+    let mut text = "locals {\nl0 = \"ab\"\n".to_owned();
+    for at in 0..length {
+        writeln!(text, "l{} = {}", at + 1, link.replace('@', &format!("local.l{at}"))).unwrap();
+    }
+    text + "}"
+}
+
+/// Resources up to `x.r{length}`, each of which holds the one before.
+fn resources(length: usize) -> String {
+    let mut text = "resource \"x\" \"r0\" {}\n".to_owned();
+    for at in 0..length {
+        writeln!(text, "resource \"x\" \"r{}\" {{ a = x.r{at} }}", at + 1).unwrap();
+    }
+    text
+}
+
+/// Modules in each of which `@` is the next.
+fn modules(project: &Project, depth: usize, body: &str) {
+    project.write("a.tf", body.replace('@', "./m0"));
+    for at in 0..depth {
+        project.write(&format!("m{at}/main.tf"), body.replace('@', &format!("../m{}", at + 1)));
+    }
+    project.write(&format!("m{depth}/main.tf"), "");
+}
+
+#[test]
+fn terraform_past_a_limit_is_refused() {
+    assert_all_refused(EXCESSES);
+}
+
+#[test]
+fn a_module_that_calls_itself_is_refused() {
+    assert_refused(healthy().write("a.tf", r#"module "a" { source = "./" }"#), "calls itself");
+}
+
+#[test]
+fn nothing_holds_of_a_value_that_was_cut_short() {
+    let undecided = |expression: &str| {
+        let project = healthy();
+        pods(&project, &format!(r#"{expression} ? "10.244.0.0/16" : "10.245.0.0/16""#), LARGE);
+        let report = capped(&project, &["check", "--format", "json"]).json();
+        items(&report["undecided"]).any(|own| own["rule"] == "pod-range-overlap")
+    };
+    assert!(!undecided("can(local.list)"));
+    assert!(undecided("can([for n in local.list : local.text == local.text])"));
+    assert!(undecided(r#"can(indent(999999999, "\n"))"#));
+}
