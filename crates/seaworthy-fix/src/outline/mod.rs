@@ -48,6 +48,9 @@ pub(crate) struct Member {
 
 impl Outline {
     pub(crate) fn of(file: Arc<SourceFile>) -> Option<Self> {
+        if file.text().len() > seaworthy_terraform::MAX_HCL_BYTES {
+            return None;
+        }
         let body = hcl_edit::parser::parse_body(file.text()).ok()?;
         let (holders, lists, references) = Default::default();
         let mut outline = Self { file, holders, lists, references };

@@ -209,8 +209,11 @@ impl<'a> Loader<'a> {
     }
 
     fn too_large(&self, place: &Path) -> Gap {
-        let reason =
-            format!("chart {} is too large, or includes itself", self.sources.display(place));
+        let reason = format!(
+            "chart {} is past the limit of {MAX_MIB} MiB, {MAX_ENTRIES} files or {MAX_DEPTH} levels, \
+             or includes itself",
+            self.sources.display(place)
+        );
         Gap::needing(reason, BY_HAND)
     }
 

@@ -28,9 +28,9 @@ pub(super) const EXCESSES: &[Excess] = &[
     (SIZE, |own| pods(own, "local.l30", &chain(30, r#""${@}${@}""#))),
     (SIZE, |own| pods(own, "setproduct(range(1000), range(1000), range(1000))", "")),
     (SIZE, |own| pods(own.write("a", "1,".repeat(1 << 20)), r#"jsondecode(file("a"))"#, "")),
-    ("The depth of a value", |own| pods(own, "local.l300", &chain(300, "[@]"))),
+    ("The depth of a value", |own| pods(own, "one(flatten(local.l300))", &chain(300, "[@]"))),
     ("The depth of a value", |own| {
-        pods(own, "one(local.l300)", &chain(300, "slice(tolist([@]), 0, 0)"))
+        pods(own, "one(local.l300)", &chain(300, "slice(tolist([@]), 0, 0)"));
     }),
     ("The depth of a value", |own| pods(own, "jsonencode(x.r300)", &resources(300))),
     ("A number", |own| pods(own, "local.l30", &chain(30, "@ * @").replace("\"ab\"", "3"))),
