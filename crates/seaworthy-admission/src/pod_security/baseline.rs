@@ -265,11 +265,7 @@ fn sysctls(scan: &mut Scan<'_>) {
     let (bad, kept): (Vec<_>, Vec<_>) =
         all.partition(|own| own.get("name").is_some_and(|name| scan.is(name, is_bad)));
     let hits = bad.into_iter().map(|sysctl| {
-        let mut hit = scan.hit(None, sysctl, &FieldPath::of(&keys));
-        if !kept.is_empty() {
-            let kept: Vec<_> = kept.iter().copied().cloned().collect();
-            hit.cause = hit.cause.set(Content::List(kept.into()));
-        }
+        let hit = scan.hit(None, sysctl, &FieldPath::of(&keys)).leaving(&kept);
         Hit { value: shown_name(sysctl).to_owned(), ..hit }
     });
     scan.fail("forbidden sysctls", hits.collect(), in_order);

@@ -33,6 +33,17 @@ pub(super) enum Within {
     PodAndContainers,
 }
 
+impl Hit<'_> {
+    /// For an item of a list, whose cure keeps the items that are allowed.
+    pub(super) fn leaving(self, kept: &[&Tree]) -> Self {
+        if kept.is_empty() {
+            return self;
+        }
+        let kept: Vec<_> = kept.iter().copied().cloned().collect();
+        Self { cause: self.cause.set(Content::List(kept.into())), ..self }
+    }
+}
+
 impl<'r> Scan<'r> {
     pub(super) fn new(pod: &'r Request<'r>, minor: u32) -> Self {
         let mut scan =
@@ -119,13 +130,8 @@ impl<'r> Scan<'r> {
             let added = self.items(container.body, &keys);
             let (bad, kept): (Vec<_>, Vec<_>) = added.iter().partition(|own| self.is(own, is_bad));
             for capability in bad {
-                let mut hit =
-                    self.hit(Some(container.name), capability, &container.path.keys(&keys));
-                if !kept.is_empty() {
-                    let kept: Vec<_> = kept.iter().copied().cloned().collect();
-                    hit.cause = hit.cause.set(Content::List(kept.into()));
-                }
-                hits.push(hit);
+                let hit = self.hit(Some(container.name), capability, &container.path.keys(&keys));
+                hits.push(hit.leaving(&kept));
             }
         }
         hits

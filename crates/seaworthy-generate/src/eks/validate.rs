@@ -2,6 +2,7 @@
 
 use seaworthy_model::listed;
 use seaworthy_model::range::overlap;
+use seaworthy_model::traffic::Tag;
 
 use super::is_id;
 use crate::spec::eks::{ExistingVpc, Family, Mode, NodeImage, Pool, Settings};
@@ -29,7 +30,7 @@ pub(super) fn environment(
     }
     for key in settings.tags.keys() {
         let at = top.at("tags").member(key);
-        if key.starts_with("kubernetes.io/cluster/") {
+        if key.starts_with(Tag::CLUSTER_PREFIX) {
             let message =
                 "only one of a node's security groups may have this tag, and EKS's own does";
             return at.refuse(message, "remove it");
