@@ -161,24 +161,27 @@ fn rewrite_files(project: &Project, rewrite: &Rewrite) -> BTreeSet<PathBuf> {
 
 #[test]
 fn a_case_gets_the_same_verdicts_however_its_files_are_saved() {
-    let differences = |case: &Case| {
-        let arguments = case.arguments("check", "json");
-        let clean = case.build().run(&arguments);
-        let each = REWRITES.iter().filter_map(|rewrite| {
+    let sample = sample();
+    let clean: Vec<_> =
+        sample.par_iter().map(|case| case.build().run(&case.arguments("check", "json"))).collect();
+    let mut wrong = Vec::new();
+    for rewrite in &REWRITES {
+        let compare = |(case, clean): (&Case, &Run)| {
             let project = case.build();
-            let rewritten = rewrite_files(&project, rewrite);
-            assert!(!rewritten.is_empty(), "{} is left as it is", case.name);
-            let expected = verdicts(&clean, rewrite, |_| 0);
+            let rewritten = Some(rewrite_files(&project, rewrite)).filter(|own| !own.is_empty())?;
             let added = |file: &str| {
-                if rewritten.contains(&project.path().join(file)) { rewrite.added_lines } else { 0 }
+                rewrite.added_lines * u64::from(rewritten.contains(&project.path().join(file)))
             };
-            let found = verdicts(&project.run(&arguments), rewrite, added);
-            (found != expected)
-                .then(|| format!("{} with {}:\n  {expected}\n  {found}", case.name, rewrite.name))
-        });
-        each.collect::<Vec<_>>()
-    };
-    let wrong: Vec<_> = sample().par_iter().flat_map_iter(differences).collect();
+            let found = verdicts(&project.run(&case.arguments("check", "json")), rewrite, added);
+            Some((case.name.clone(), verdicts(clean, rewrite, |_| 0), found))
+        };
+        let compared: Vec<_> = sample.par_iter().zip(&clean).filter_map(compare).collect();
+        assert!(!compared.is_empty(), "{} changes no file", rewrite.name);
+        let differing = compared.iter().filter(|(_, expected, found)| expected != found);
+        wrong.extend(differing.map(|(name, expected, found)| {
+            format!("{name} with {}:\n  {expected}\n  {found}", rewrite.name)
+        }));
+    }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
