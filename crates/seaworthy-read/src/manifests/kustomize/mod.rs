@@ -1,26 +1,19 @@
 //! Builds a kustomization, once it is certain that doing so fetches nothing and runs nothing.
 
+mod build;
+
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use seaworthy_model::kubernetes::{Delivery, Overlay, Tree};
-use seaworthy_model::{Gap, Need, Origin};
+use seaworthy_model::{Gap, Need};
 use seaworthy_source::document::{Node, depends_on_dialect, parse_yaml};
 use seaworthy_source::{Problem, ReadError, SourceFile, Sources, Span, paths};
 
-use super::converter::Unknowns;
-use super::files;
 use super::kustomize_guard::{folded, is_harmless_plugin, is_remote, names_a_remote_file};
-use super::objects::{Intake, Part};
-use super::outline::{Outline, place_all_at};
-use super::program;
-use super::tree::{text_at, with_member, without_member};
 
 pub(super) const FILE_NAMES: [&str; 3] =
     ["kustomization.yaml", "kustomization.yml", "Kustomization"];
-const ORIGIN: &str = "config.kubernetes.io/origin";
 
 /// In lower case, as Kustomize takes any: the keys that list folders and files of objects.
 const INCLUDES: [&str; 3] = ["bases", "components", "resources"];
@@ -61,15 +54,6 @@ impl Kustomization {
             }
         }
         own
-    }
-
-    pub(super) fn build(&self, sources: &Sources) -> Part {
-        let address = format!("kustomization {}", sources.display(&self.folder));
-        let mut problems = self.problems.clone();
-        let built = self.obstacle.clone().map_or_else(|| self.output(sources, &mut problems), Err);
-        let mut part = built.unwrap_or_else(|gap| Part::unread(address, gap));
-        part.problems.extend(problems);
-        part
     }
 
     /// The folders that it includes.
@@ -163,86 +147,8 @@ impl Kustomization {
         self.obstacle.get_or_insert(gap);
     }
 
-    fn delivery(&self, header: Span) -> Delivery {
-        let [name_prefix, name_suffix] = self.affixes.clone();
-        Delivery::Kustomize(Arc::new(Overlay {
-            origin: Origin::at(header),
-            name_prefix,
-            name_suffix,
-        }))
-    }
-
     fn by_hand(&self, sources: &Sources) -> String {
         let folder = seaworthy_model::shell_word(&sources.display(&self.folder));
         format!("what it builds: `kustomize build {folder} | seaworthy check . -`")
     }
-
-    fn output(&self, sources: &Sources, problems: &mut Vec<Problem>) -> Result<Part, Gap> {
-        let programs = [("kustomize", "build"), ("kubectl", "kustomize")].into_iter();
-        let mut found =
-            programs.filter_map(|(name, verb)| Some((program::find_program(name)?, verb)));
-        let (path, verb) = found.next().ok_or_else(|| {
-            let reason = "neither kustomize nor kubectl is on the PATH";
-            Gap::needing(reason, "Kustomize: install kustomize or kubectl")
-        })?;
-        let scratch = program::scratch_folder()?;
-        let real = |path: &Path| path.canonicalize().map_err(|error| program::no_scratch(&error));
-        let top = real(scratch.path())?;
-        // An outer kustomization has each object say which file it came from.
-        let outer = serde_json::json!({
-            "resources": [paths::relative(&real(&self.folder)?, &top)],
-            "buildMetadata": ["originAnnotations"],
-        });
-        fs::write(top.join(FILE_NAMES[0]), outer.to_string())
-            .map_err(|error| program::no_scratch(&error))?;
-        let header = self.header.ok_or_else(|| Gap::new("it cannot be read", Need::Repair))?;
-        let output = program::run(program::isolated(&path, &top).args([verb, "."]), String::new());
-        let documents = output.and_then(|text| {
-            parse_yaml(&Sources::new("").add_text("", text)).map_err(|problem| problem.message)
-        });
-        let documents = documents.map_err(|why| {
-            // Each level of the build repeats the failure of the one below.
-            let cause = why.rsplit("': ").next().unwrap_or_default();
-            let may_quote_a_secret = ["literal source", "Secret", "key name", "utf8"];
-            let cause = if may_quote_a_secret.iter().any(|sign| why.contains(sign)) {
-                "what it says is withheld, because it may quote a secret"
-            } else {
-                cause
-            };
-            problems.push(Problem::at(header, format!("kustomize fails: {cause}")));
-            Gap::new(format!("{} cannot be built", sources.display(&self.folder)), Need::Repair)
-        })?;
-        let (mut intake, arrival) = (Intake::default(), self.delivery(header).into());
-        for document in &documents {
-            let body = intake.converter.node(document, Unknowns::Placeholders);
-            let (mut body, source) = without_origin(body);
-            match source.and_then(|own| sources.load(&top.join(own)).ok()) {
-                Some(file) => {
-                    if text_at(&body, &["kind"]) == Some("Secret") {
-                        files::mark_secrets(&file);
-                    }
-                    Outline::of(&file, 0..file.text().len()).overruled_at(header).place(&mut body);
-                }
-                None => place_all_at(&mut body, header),
-            }
-            intake.take(body, &arrival);
-        }
-        Ok(intake.part)
-    }
-}
-
-/// The object as the user's own build gives it, and the file that it came from.
-fn without_origin(body: Tree) -> (Tree, Option<String>) {
-    let Some(origin) = text_at(&body, &["metadata", "annotations", ORIGIN]) else {
-        return (body, None);
-    };
-    let source = origin.lines().find_map(|line| line.strip_prefix("path: ")).map(str::to_owned);
-    let metadata = body.get("metadata").unwrap_or(&body);
-    let annotations = without_member(metadata.get("annotations").unwrap_or(metadata), ORIGIN);
-    let metadata = if annotations.members().is_ok_and(<[_]>::is_empty) {
-        without_member(metadata, "annotations")
-    } else {
-        with_member(metadata, "annotations", annotations)
-    };
-    (with_member(&body, "metadata", metadata), source)
 }
