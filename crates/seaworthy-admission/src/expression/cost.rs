@@ -61,7 +61,7 @@ pub(super) fn add_to(env: &mut Env) -> Result<(), DeclarationError> {
 }
 
 /// The maps of the object under review are shared, and count as one.
-fn steps(value: &dyn Val) -> usize {
+pub(super) fn steps(value: &dyn Val) -> usize {
     let within = if let Some(text) = value.downcast_ref::<CelString<'_>>() {
         text.inner().len() / BYTES_PER_STEP
     } else if let Some(list) = value.downcast_ref::<CelList<'_>>() {

@@ -7,8 +7,8 @@ use cel::common::types::{CelBool, CelNull, CelString};
 use seaworthy_model::Gap;
 use seaworthy_model::kubernetes::Tree;
 
-use super::values::{Map, value};
-use super::{ENVIRONMENT, Expression, Fault, Outcome, failure};
+use super::values::{MAX_STEPS, Map, value};
+use super::{ENVIRONMENT, Expression, Fault, Outcome, cost, failure, too_slow};
 use crate::Read;
 use crate::envelope::WITHHELD;
 
@@ -104,9 +104,14 @@ impl Rules {
             let value = tree.and_then(|tree| value(&name.into(), tree).ok());
             context.add_variable_as_val(name, value.unwrap_or_else(|| Box::new(CelNull)));
         }
-        let mut variables = Vec::new();
+        let (mut variables, mut held) = (Vec::new(), 0);
         for (name, expression) in &self.variables {
-            variables.push((Arc::clone(name), expression.evaluate(&context)));
+            let outcome = expression.evaluate(&context);
+            held += outcome.value.as_deref().map_or(0, cost::steps);
+            if held > MAX_STEPS {
+                return Err(too_slow());
+            }
+            variables.push((Arc::clone(name), outcome));
             context.add_variable_as_val("variables", Box::new(Map::Variables(variables.clone())));
         }
         Ok(context)

@@ -11,7 +11,7 @@ use cel::common::value::{CowVal, StaticVal, Val};
 use seaworthy_model::Gap;
 use seaworthy_model::kubernetes::{Content, Tree};
 
-use super::{Fault, Outcome};
+use super::{Fault, Outcome, cost};
 use crate::envelope::is_surely_text;
 
 /// About what the API server's budget for one expression allows.
@@ -219,7 +219,9 @@ impl Map {
                 let (_, outcome) = all.iter().find(|(own, _)| **own == *key).ok_or_else(missing)?;
                 Watch::read_secret(outcome.is_sensitive);
                 match &outcome.value {
-                    Ok(value) => Ok(value.clone_as_boxed()),
+                    Ok(value) => {
+                        Watch::spend(cost::steps(value.as_ref())).map(|()| value.clone_as_boxed())
+                    }
                     Err(Fault::NoSuchKey(key)) => Err(ExecutionError::no_such_key(key)),
                     Err(Fault::Undecided(gap)) => Err(Watch::meet(gap)),
                 }

@@ -158,7 +158,7 @@ impl Check {
         let evaluate = || engine.eval_rule(self.program.entry.clone());
         let violations = watchdog::watched(|| stack::to_evaluate(evaluate));
         let violations = violations.map_err(|error| {
-            if error.downcast_ref::<LimitError>().is_some() {
+            if matches!(error.downcast_ref(), Some(LimitError::TimeLimitExceeded { .. })) {
                 self.is_too_slow.store(true, Ordering::Relaxed);
                 too_slow()
             } else if is_sensitive {

@@ -14,6 +14,11 @@ pub(super) const EXCESSES: &[Excess] = &[
     ("The length of CEL", |own| cel(own, &format!("1{} > 0", " + 1".repeat(200_000)))),
     (WORK, |own| cel(own, &format!("['ab']{} == []", ".map(a, a + a)".repeat(30)))),
     (WORK, |own| cel(own, &format!("'a'{} == ''", ".replace('a', 'aaaaaaaaaaaaaaaa')".repeat(9)))),
+    (WORK, |own| {
+        let large = format!("'a'{}", ".replace('a', 'aaaaaaaaaaaaaaaa')".repeat(5));
+        let variables = (0..100).map(|at| json!({ "name": format!("a{at}"), "expression": large }));
+        cel_with(own, "true", &variables.collect());
+    }),
 ];
 
 /// Doubles a value fifty times with `link`, in which `@` is the value before.
@@ -34,10 +39,15 @@ fn rego(project: &Project, link: &str, function: &str) {
 }
 
 fn cel(project: &Project, expression: &str) {
+    cel_with(project, expression, &json!([]));
+}
+
+fn cel_with(project: &Project, expression: &str, variables: &Value) {
     let version = "admissionregistration.k8s.io/v1";
     let all = json!({ "apiGroups": ["*"], "apiVersions": ["*"], "operations": ["*"], "resources": ["pods"] });
     let spec = json!({
         "matchConstraints": { "resourceRules": [all] },
+        "variables": variables,
         "validations": [{ "expression": expression }],
     });
     let binding = json!({ "policyName": "a", "validationActions": ["Deny"] });
