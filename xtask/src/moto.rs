@@ -9,11 +9,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use crate::python::{Program, keep_bytecode};
 use crate::workspace;
 
-/// Each a program, and the Python package that has it.
-const MOTO: (&str, &str) = ("moto_server", "moto[server]==5.2.7");
-const AWS: (&str, &str) = ("aws", "awscli==1.46.3");
+const MOTO: Program =
+    Program { name: "moto_server", package: "moto[server]==5.2.7", environment: "moto" };
+const AWS: Program = Program { name: "aws", package: "awscli==1.46.3", environment: "moto" };
 const PATIENCE: Duration = Duration::from_mins(1);
 
 /// A running server, which ends when this is dropped.
@@ -24,7 +25,7 @@ pub(crate) struct Moto {
 
 impl Moto {
     pub(crate) fn start() -> Result<Self> {
-        let mut command = Command::new(locate(MOTO)?);
+        let mut command = Command::new(MOTO.locate()?);
         keep_bytecode(&mut command).env("MOTO_IAM_LOAD_MANAGED_POLICIES", "true");
         let address = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?;
         command.args(["-H", &address.ip().to_string(), "-p", &address.port().to_string()]);
@@ -71,28 +72,5 @@ impl Drop for Moto {
 
 /// The real `aws` program.
 pub(crate) fn aws() -> Result<PathBuf> {
-    locate(AWS)
-}
-
-/// Without bytecode, `aws` takes several times as long to start.
-fn keep_bytecode(command: &mut Command) -> &mut Command {
-    let cache = workspace::path("target/bytecode");
-    command.env_remove("PYTHONDONTWRITEBYTECODE").env("PYTHONPYCACHEPREFIX", cache)
-}
-
-/// In a virtual environment under `target`, which is made when it is absent. One on `PATH` may be
-/// of any version, or a shim that does not run in the tests' empty environment.
-fn locate((program, package): (&str, &str)) -> Result<PathBuf> {
-    let environment = workspace::path("target/moto");
-    let programs = environment.join("bin");
-    if programs.join(program).is_file() {
-        return Ok(programs.join(program));
-    }
-    eprintln!("installing {package}");
-    let needed = || format!("{package} is needed, and python3 to install it");
-    workspace::output(Command::new("python3").args(["-m", "venv"]).arg(&environment))
-        .with_context(needed)?;
-    workspace::output(Command::new(programs.join("pip")).args(["install", package]))
-        .with_context(needed)?;
-    Ok(programs.join(program))
+    AWS.locate()
 }

@@ -19,7 +19,7 @@ pub(crate) struct Oracle {
     package: &'static str,
     /// The major and minor version whose answers are recorded.
     version: &'static str,
-    /// The arguments that make it say its version.
+    /// The arguments that make it say its version; none if it cannot.
     asking: &'static [&'static str],
 }
 
@@ -40,6 +40,10 @@ pub(crate) const JQ: Oracle = Oracle::new("jq", "jq", "1.8", &["--version"]);
 pub(crate) const ACTIONLINT: Oracle = Oracle::new("actionlint", "actionlint", "1.7", &["-version"]);
 pub(crate) const CHECK_JSONSCHEMA: Oracle =
     Oracle::new("check-jsonschema", "check-jsonschema", "0.35", &["--version"]);
+pub(crate) const HYPERFINE: Oracle = Oracle::new("hyperfine", "hyperfine", "1.20", &["--version"]);
+pub(crate) const TFLINT: Oracle = Oracle::new("tflint", "tflint", "0.62", &["--version"]);
+/// This build does not know its own version.
+pub(crate) const TRIVY: Oracle = Oracle::new("trivy", "trivy", "0.70", &[]);
 
 pub(crate) const KUBERNETES: &str = "1.34";
 
@@ -76,6 +80,9 @@ impl Oracle {
     }
 
     fn has_version(self, program: &Path) -> Result<bool> {
+        if self.asking.is_empty() {
+            return Ok(program.starts_with(prefix()) && program.is_file());
+        }
         let no_settings = NamedTempFile::new()?;
         let mut command = offline(program, no_settings.path());
         let said =
@@ -111,7 +118,8 @@ fn offline(program: &Path, settings: &Path) -> Command {
     for (name, _) in env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("TF_")) {
         command.env_remove(name);
     }
-    command.env("CHECKPOINT_DISABLE", "1").env("TF_CLI_CONFIG_FILE", settings).stdin(Stdio::null());
+    command.envs([("CHECKPOINT_DISABLE", "1"), ("TFLINT_DISABLE_VERSION_CHECK", "1")]);
+    command.env("TF_CLI_CONFIG_FILE", settings).stdin(Stdio::null());
     command
 }
 

@@ -1,6 +1,5 @@
 //! Holds the admission engines to an API server, to OPA, and to the public test sets.
 
-pub(crate) mod benchmark;
 mod opa;
 mod pods;
 mod server;

@@ -2,28 +2,25 @@
 
 use std::fmt::Write;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
-use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
+use super::measure::Cost;
+use super::{Aim, Build, json_of, print_ratio};
 use crate::oracles::OPA;
 
 const WORKLOADS_PER_FILE: usize = 50;
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
-    /// A release build of seaworthy
-    program: PathBuf,
-
     #[arg(long, default_value_t = 5000)]
     workloads: usize,
 
-    /// How often each is timed; the median counts
-    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u8).range(1..))]
-    runs: u8,
+    #[command(flatten)]
+    build: Build,
 }
 
 /// A built-in definition of Azure Policy, and the body of a Rego rule that means the same.
@@ -103,35 +100,23 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     fs::write(azure.join("policy.tf"), POLICIES.map(|own| own.assignment()).concat())?;
     fs::write(own.join("policy.yaml"), POLICIES.map(|own| own.manifests()).concat())?;
 
-    let (theirs, answer) = time(&mut opa_command(&opa, &workloads)?, options.runs)?;
+    let programs = options.build.programs()?;
+    let mut opa = opa_command(&opa, &workloads)?;
+    let answer = json_of(&mut opa)?;
     let denied = answer.as_array().map_or(0, Vec::len);
     ensure!(denied > 0, "OPA denies no workload: {answer}");
     println!("{} workloads, of which {denied} are denied", options.workloads);
-    println!("opa eval: {theirs:.2?}");
-    for (what, folder) in [("built-in definitions", &azure), ("users' Rego", &own)] {
-        let mut check = Command::new(std::path::absolute(&options.program)?);
-        check.current_dir(folder).args(["check", "--format", "json"]);
-        let (ours, report) = time(&mut check, options.runs)?;
+    let theirs = Cost::of(&opa, &[0])?.print("opa eval");
+    for (what, folder, aim) in [("built-in definitions", &azure, 10.0), ("users' Rego", &own, 2.0)]
+    {
+        let report = programs.report(folder)?;
         let findings = report["findings"].as_array().into_iter().flatten();
         let found = findings.filter(|own| own["rule"] == "pod-denied").count();
         ensure!(found == denied, "with {what}, seaworthy denies {found} workloads");
-        let ratio = theirs.div_duration_f64(ours);
-        println!("seaworthy check, {what}: {ours:.2?}, {ratio:.1} times the speed");
+        let ours = Cost::of(programs.check(folder).args(["--format", "json"]), &[1])?.print(what);
+        print_ratio("speed over OPA", theirs.time_over(ours), Aim::AtLeast(aim));
     }
     Ok(())
-}
-
-fn time(command: &mut Command, runs: u8) -> Result<(Duration, Value)> {
-    // The first run warms the caches, and gives the answer.
-    let first = command.output()?;
-    ensure!(!first.stdout.is_empty(), "{}", String::from_utf8_lossy(&first.stderr));
-    let timed = (0..runs).map(|_| {
-        let started = Instant::now();
-        command.output().map(|_| started.elapsed())
-    });
-    let mut times = timed.collect::<Result<Vec<_>, _>>()?;
-    times.sort();
-    Ok((times[times.len() / 2], serde_json::from_slice(&first.stdout)?))
 }
 
 /// One process that reads the workloads and names those with a violation.
