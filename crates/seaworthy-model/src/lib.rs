@@ -25,6 +25,7 @@ pub mod remedy;
 mod report;
 pub mod rollout;
 pub mod stage;
+mod table;
 pub mod traffic;
 pub mod upgrades;
 mod words;

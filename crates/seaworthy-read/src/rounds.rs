@@ -153,7 +153,9 @@ fn add_roots(units: &mut Vec<Unit>, planner: &Planner<'_>, roots: &[Root]) {
 /// Reads again whatever would now get another answer, until nothing would.
 fn settle(units: &[Unit], outcomes: &mut [Outcome], context: &mut Context<'_>, stated: &Fragment) {
     for _ in 0..MAX_ROUNDS {
-        context.catalog = Arc::new(catalog(stated, units, outcomes));
+        let old = std::mem::take(&mut context.catalog);
+        context.catalog =
+            Arc::new(rayon::join(|| catalog(stated, units, outcomes), || drop(old)).0);
         let context = &*context;
         let outdated = units
             .par_iter()
@@ -179,7 +181,7 @@ fn catalog(stated: &Fragment, units: &[Unit], outcomes: &[Outcome]) -> Catalog {
     for (unit, outcome) in declaring {
         let owner = unit.owner();
         outcome.fragment.exports.iter().for_each(|export| catalog.add(&owner, export.clone()));
-        catalog.states.extend(outcome.state.clone());
+        outcome.state.iter().for_each(|state| catalog.add_state(Arc::clone(state)));
     }
     catalog
 }

@@ -1,6 +1,7 @@
 //! How many threads a run gets.
 
 use std::collections::BTreeSet;
+use std::env;
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -25,10 +26,15 @@ pub(crate) fn bulk(listed: &BTreeSet<PathBuf>, loaded: &[Arc<SourceFile>]) -> us
 }
 
 /// Sizes the pool for the work that was found, with the calling thread as one of its workers.
+/// `RAYON_NUM_THREADS` decides instead, if it is set.
 pub(crate) fn start(folders_and_files: usize) {
     let wanted = folders_and_files.div_ceil(WORK_PER_THREAD).max(1);
-    let threads =
-        if wanted == 1 { 1 } else { wanted.min(available_parallelism().map_or(1, NonZero::get)) };
+    let forced = env::var("RAYON_NUM_THREADS").ok().and_then(|count| count.parse().ok());
+    let threads = match forced.map(NonZero::get) {
+        Some(forced) => forced,
+        None if wanted == 1 => 1,
+        None => wanted.min(available_parallelism().map_or(1, NonZero::get)),
+    };
     // This fails only when the pool has been started already, and that one does as well.
     let _ =
         rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global();

@@ -42,7 +42,7 @@ pub(crate) struct Context<'a> {
 pub(crate) struct Outcome {
     pub(crate) deployment: Deployment,
     pub(crate) fragment: Fragment,
-    pub(crate) state: Option<State>,
+    pub(crate) state: Option<Arc<State>>,
     pub(crate) inquiry: Inquiry,
     pub(crate) problems: Vec<Problem>,
     pub(crate) missing_modules: Vec<MissingModule>,

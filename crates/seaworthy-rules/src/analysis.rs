@@ -1,5 +1,6 @@
 //! What several rules need to know of an estate, worked out once.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use seaworthy_model::access::Ledger;
 use seaworthy_model::addresses::{Budget, budgets};
@@ -27,15 +28,18 @@ pub(crate) struct Analysis<'a> {
 
 impl<'a> Analysis<'a> {
     pub(crate) fn of(estate: &'a Estate) -> Self {
+        let clusters: Vec<_> = estate.checked_clusters().collect();
+        let flows = || clusters.par_iter().map(|own| (*own, required_flows(estate, own))).collect();
+        let ((budgets, ledger), (hearing, flows)) = rayon::join(
+            || (budgets(estate), Ledger::of(estate)),
+            || rayon::join(|| Hearing::of(estate), flows),
+        );
         let mut analysis = Self {
             estate,
-            budgets: budgets(estate),
-            ledger: Ledger::of(estate),
-            hearing: Hearing::of(estate),
-            flows: estate
-                .checked_clusters()
-                .map(|own| (own, required_flows(estate, own)))
-                .collect(),
+            budgets,
+            ledger,
+            hearing,
+            flows,
             subnets: FxHashMap::default(),
             peers: estate.peers(),
             tenants: FxHashMap::default(),

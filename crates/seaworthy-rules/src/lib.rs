@@ -16,6 +16,7 @@ mod traffic;
 mod upgrades;
 
 pub use seaworthy_admission::on_runaway_policy;
+use rayon::prelude::*;
 use seaworthy_model::{Estate, Verdicts};
 
 use crate::analysis::Analysis;
@@ -89,11 +90,22 @@ pub fn named(name: &str) -> Option<&'static Rule> {
 /// Runs every rule on the clusters that were asked about.
 pub fn check(estate: &Estate) -> Verdicts {
     let analysis = Analysis::of(estate);
-    let mut verdicts = Verdicts::default();
-    for rule in all() {
+    let rules: Vec<_> = all().collect();
+    let of_rules = rules.into_par_iter().with_max_len(1).map(|rule| {
+        let mut verdicts = Verdicts::default();
         (rule.check)(&analysis, &mut Judge::new(rule, &mut verdicts));
+        verdicts
+    });
+    let mut verdicts = Verdicts::default();
+    for Verdicts { findings, causes, undecided, held, .. } in of_rules.collect::<Vec<_>>() {
+        verdicts.findings.extend(findings);
+        verdicts.causes.extend(causes);
+        verdicts.undecided.extend(undecided);
+        verdicts.held.extend(held);
     }
     running::reword(estate, &mut verdicts);
+    // There are many small strings in each, and freeing them is worth sharing.
+    analysis.flows.into_par_iter().for_each(drop);
     Verdicts { standings: analysis.hearing.standings, ..verdicts }
 }
 

@@ -4,6 +4,9 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::{PoisonError, RwLock};
+
+use rustc_hash::FxHashMap;
 
 use crate::paths;
 
@@ -18,6 +21,8 @@ pub struct FileSystem {
     /// By their real paths, so that a link to one of them leads to it too.
     overlay: BTreeMap<PathBuf, Vec<u8>>,
     hides_disk: bool,
+    /// Following a path takes a system call for each step, which a folder's files can share.
+    real_folders: RwLock<FxHashMap<OsString, PathBuf>>,
 }
 
 /// Something in a folder.
@@ -65,7 +70,30 @@ impl FileSystem {
         if self.overlaid_under(path).next().is_some() {
             return Ok(self.place_of(path));
         }
-        self.reach(path)?.canonicalize()
+        let kind = self.reach(path)?.symlink_metadata()?.file_type();
+        match path.parent().zip(path.file_name()) {
+            Some((folder, name)) if kind.is_file() => Ok(self.real_folder(folder)?.join(name)),
+            _ if kind.is_dir() => self.real_folder(path),
+            _ => path.canonicalize(),
+        }
+    }
+
+    fn real_folder(&self, folder: &Path) -> io::Result<PathBuf> {
+        let known = self.real_folders.read().unwrap_or_else(PoisonError::into_inner);
+        if let Some(real) = known.get(folder.as_os_str()) {
+            return Ok(real.clone());
+        }
+        drop(known);
+        let real = folder.canonicalize()?;
+        let mut known = self.real_folders.write().unwrap_or_else(PoisonError::into_inner);
+        known.insert(folder.into(), real.clone());
+        Ok(real)
+    }
+
+    /// Nothing for anything but a regular file.
+    pub(crate) fn size_on_disk(&self, path: &Path) -> Option<u64> {
+        let metadata = self.reach(path).and_then(Path::metadata).ok()?;
+        metadata.is_file().then_some(metadata.len())
     }
 
     /// How far the way to something that does not exist can be followed, through links too.

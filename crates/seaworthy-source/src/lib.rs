@@ -4,6 +4,7 @@
 
 mod decode;
 pub mod document;
+mod downloads;
 mod file;
 mod file_system;
 pub mod paths;

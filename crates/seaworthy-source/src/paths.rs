@@ -4,9 +4,10 @@ use std::path::{Component, Path, PathBuf};
 
 /// Resolves `.` and `..` by their spelling.
 pub fn normalize(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::new();
+    let mut normal = PathBuf::with_capacity(path.as_os_str().len());
     for component in path.components() {
-        match (component, normal.components().next_back()) {
+        let last = (component == Component::ParentDir).then(|| normal.components().next_back());
+        match (component, last.flatten()) {
             (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
             (Component::ParentDir, Some(Component::Normal(_))) => {
                 normal.pop();

@@ -1,3 +1,4 @@
+use std::ffi::OsString;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
@@ -5,6 +6,7 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWrite
 use rustc_hash::FxHashMap;
 
 use crate::decode::decode;
+use crate::downloads::{Clearance, Downloads};
 use crate::{Encoding, FileId, FileSystem, SourceFile, Span, paths};
 
 const MAX_FILE_MIB: u64 = 64;
@@ -48,17 +50,17 @@ pub struct Sources {
     working_directory: PathBuf,
     file_system: FileSystem,
     is_bulky: OnceLock<fn(&[u8]) -> bool>,
+    files: boxcar::Vec<(Arc<SourceFile>, Clearance)>,
+    downloads: Downloads,
     state: RwLock<State>,
 }
 
 #[derive(Debug, Default)]
 struct State {
-    files: Vec<Arc<SourceFile>>,
-    by_path: FxHashMap<PathBuf, FileId>,
+    by_path: FxHashMap<OsString, Arc<SourceFile>>,
     admitted: Vec<PathBuf>,
     /// What would have been admitted if it existed.
     absent: Vec<PathBuf>,
-    downloads: Vec<PathBuf>,
 }
 
 impl Sources {
@@ -71,6 +73,8 @@ impl Sources {
             working_directory: working_directory.into(),
             file_system,
             is_bulky: OnceLock::new(),
+            files: boxcar::Vec::new(),
+            downloads: Downloads::default(),
             state: RwLock::default(),
         }
     }
@@ -128,31 +132,35 @@ impl Sources {
         size: Option<u64>,
     ) -> Result<Vec<u8>, ReadError> {
         let mut bytes = Vec::new();
-        from.by_ref().take(START_BYTES).read_to_end(&mut bytes)?;
-        let is_bulky = self.is_bulky.get().is_some_and(|test| test(&bytes));
-        let mib = if is_bulky { MAX_BULKY_MIB } else { MAX_FILE_MIB };
+        let mut mib = MAX_FILE_MIB;
+        if size.is_none_or(|size| size > mib << 20) {
+            from.by_ref().take(START_BYTES).read_to_end(&mut bytes)?;
+            mib = if self.is_bulky.get().is_some_and(|test| test(&bytes)) {
+                MAX_BULKY_MIB
+            } else {
+                mib
+            };
+        }
         let fits =
             |size: u64| if size > mib << 20 { Err(ReadError::TooLarge { mib }) } else { Ok(()) };
         fits(size.unwrap_or(0))?;
         bytes.reserve(size.and_then(|size| size.try_into().ok()).unwrap_or(0));
-        from.take(mib << 20).read_to_end(&mut bytes)?;
+        from.take((mib << 20) + 1).read_to_end(&mut bytes)?;
         fits(bytes.len() as u64).map(|()| bytes)
     }
 
     /// Records that a folder holds other people's code, which the user cannot edit.
     pub fn mark_downloaded(&self, folder: &Path) {
-        let downloads = &mut self.write().downloads;
-        if !downloads.iter().any(|known| folder.starts_with(known)) {
-            downloads.push(folder.to_owned());
-        }
+        self.downloads.add(folder);
     }
 
     pub fn is_downloaded(&self, path: &Path) -> bool {
-        self.read().downloads.iter().any(|folder| path.starts_with(folder))
+        self.downloads.hold(path)
     }
 
     pub fn is_editable(&self, span: Span) -> bool {
-        !self.is_downloaded(self.file(span.file()).path())
+        let (file, clearance) = &self.files[span.file().0];
+        !self.downloads.hold_file(file.path(), clearance)
     }
 
     /// Where a path leads once links are followed, provided that place was admitted.
@@ -183,18 +191,15 @@ impl Sources {
             return Ok(content.to_vec());
         }
         // Opening a pipe would wait for ever, so its kind is asked first.
-        if !self.file_system.is_file(&real) {
-            return Err(ReadError::NotAFile);
-        }
-        let size = real.metadata()?.len();
+        let size = self.file_system.size_on_disk(&real).ok_or(ReadError::NotAFile)?;
         self.read_within_limit(std::fs::File::open(real)?, Some(size))
     }
 
     pub fn load(&self, path: &Path) -> Result<Arc<SourceFile>, ReadError> {
         let path = self.absolute(path);
-        let loaded = self.read().by_path.get(&path).copied();
-        if let Some(id) = loaded {
-            return Ok(self.file(id));
+        let loaded = self.read().by_path.get(path.as_os_str()).cloned();
+        if let Some(file) = loaded {
+            return Ok(file);
         }
         Ok(self.keep(decode(self.bytes(&path)?)?, path))
     }
@@ -218,12 +223,14 @@ impl Sources {
 
     fn keep(&self, decoded: (String, Encoding), path: PathBuf) -> Arc<SourceFile> {
         let mut state = self.write();
-        if let Some(id) = state.by_path.get(&path) {
-            return Arc::clone(&state.files[id.0]);
-        }
-        let file = state.push(path.clone(), decoded);
-        state.by_path.insert(path, file.id());
-        file
+        Arc::clone(
+            state.by_path.entry(path.clone().into()).or_insert_with(|| self.push(path, decoded)),
+        )
+    }
+
+    fn push(&self, path: PathBuf, (text, encoding): (String, Encoding)) -> Arc<SourceFile> {
+        let file = |index| Arc::new(SourceFile::new(FileId(index), path, text, encoding));
+        self.file(FileId(self.files.push_with(|index| (file(index), Clearance::default()))))
     }
 
     /// Reads a stream, such as standard input, under a label.
@@ -234,24 +241,23 @@ impl Sources {
 
     /// Adds text that is in no file, such as the value of a flag, under a label.
     pub fn add_text(&self, label: &str, text: impl Into<String>) -> Arc<SourceFile> {
-        self.write().push(label.into(), (text.into(), Encoding::Utf8))
+        self.push(label.into(), (text.into(), Encoding::Utf8))
     }
 
     pub fn file(&self, id: FileId) -> Arc<SourceFile> {
-        Arc::clone(&self.read().files[id.0])
+        Arc::clone(&self.files[id.0].0)
     }
 
     /// Every file that was loaded, in no particular order.
     pub fn files(&self) -> Vec<Arc<SourceFile>> {
-        self.read().files.clone()
+        self.files.iter().map(|(_, (file, _))| Arc::clone(file)).collect()
     }
 
     /// What a folder holds, sorted.
     pub fn list(&self, folder: &Path) -> Result<Vec<PathBuf>, ReadError> {
-        let entries = self.file_system.entries(&self.resolve(folder)?)?;
-        let mut paths: Vec<_> = entries.into_iter().map(|entry| folder.join(entry.name)).collect();
-        paths.sort();
-        Ok(paths)
+        let mut entries = self.file_system.entries(&self.resolve(folder)?)?;
+        entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+        Ok(entries.into_iter().map(|entry| folder.join(entry.name)).collect())
     }
 
     fn read(&self) -> RwLockReadGuard<'_, State> {
@@ -260,14 +266,6 @@ impl Sources {
 
     fn write(&self) -> RwLockWriteGuard<'_, State> {
         self.state.write().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl State {
-    fn push(&mut self, path: PathBuf, (text, encoding): (String, Encoding)) -> Arc<SourceFile> {
-        let file = Arc::new(SourceFile::new(FileId(self.files.len()), path, text, encoding));
-        self.files.push(Arc::clone(&file));
-        file
     }
 }
 

@@ -20,6 +20,9 @@ use crate::commands::{
 };
 use crate::status::Status;
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Will this cluster work? Proves from your own files, offline, what will fail on AKS or EKS.
 #[derive(Parser)]
 #[command(name = "seaworthy", version, after_help = status::HELP)]

@@ -90,7 +90,13 @@ impl Trusted {
 
 /// In Azure's own roles `/*/` also stands for a single slash.
 fn matches_any(patterns: &Listing<String>, text: &str) -> Answer {
-    let matches = |pattern: &str| WildMatch::new_case_insensitive(pattern).matches(text);
-    let found = patterns.known.iter().any(|own| matches(own) || matches(&own.replace("/*/", "/")));
+    let matches = |pattern: &str| {
+        if pattern.is_ascii() && !pattern.contains(['*', '?']) {
+            return pattern.eq_ignore_ascii_case(text);
+        }
+        WildMatch::new_case_insensitive(pattern).matches(text)
+    };
+    let found = (patterns.known.iter())
+        .any(|own| matches(own) || (own.contains("/*/") && matches(&own.replace("/*/", "/"))));
     any([Ok(found), patterns.all().map(|_| false)])
 }

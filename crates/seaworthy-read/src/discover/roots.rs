@@ -113,14 +113,18 @@ impl Root {
     }
 }
 
-/// The folders that no other one calls or links to. One that is called is a root all the same
-/// when it has a backend, or when it has variable files and only its own examples call it.
+/// Of sorted folders, those that no other one calls or links to. One that is called is a root all
+/// the same when it has a backend, or when it has variable files and only its own examples call it.
 pub(super) fn find(
     loader: &Loader,
     folders: &[&PathBuf],
     variable_files: &BTreeSet<PathBuf>,
     checked: bool,
 ) -> Vec<Root> {
+    let files: Vec<_> =
+        folders.par_iter().flat_map_iter(|own| loader.configuration_files(own)).collect();
+    // Files differ so much in size that no two belong in one job.
+    files.par_iter().with_max_len(1).for_each(|file| loader.parse_ahead(file));
     let modules: Vec<_> = folders.par_iter().map(|folder| loader.module(folder)).collect();
     let mut users: FxHashMap<PathBuf, Vec<&Path>> = FxHashMap::default();
     for module in &modules {
@@ -133,7 +137,9 @@ pub(super) fn find(
             .range::<Path, _>((Included(folder), Unbounded))
             .take_while(|file| file.starts_with(folder));
         inside.into_iter().any(|file| {
-            file.ancestors().find(|above| folders.iter().any(|own| own == above)) == Some(folder)
+            file.ancestors()
+                .find(|above| folders.binary_search_by(|own| own.as_path().cmp(above)).is_ok())
+                == Some(folder)
         })
     };
     let is_root = |module: &Module| {
@@ -149,7 +155,7 @@ pub(super) fn find(
             || (callers.iter().all(|caller| caller.starts_with(folder))
                 && has_variable_files(folder))
     };
-    let roots = modules.iter().filter(|module| is_root(module));
+    let roots = modules.par_iter().filter(|module| is_root(module));
     roots.map(|module| Root::of(loader, Arc::clone(module), checked)).collect()
 }
 

@@ -142,7 +142,7 @@ impl Survey {
                 self.named_manifests.push(Arc::clone(file));
             }
             Ok(_) => {
-                let module = loader.module_of_text(folder, Arc::clone(file));
+                let module = loader.module_of_text(folder, file);
                 let first_word =
                     file.text().lines().filter_map(|line| line.split_whitespace().next());
                 let is_terraform = first_word.into_iter().any(|word| {

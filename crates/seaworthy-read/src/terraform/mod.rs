@@ -14,13 +14,13 @@ use std::sync::Arc;
 pub use dump::{EvaluatedResource, EvaluatedRoot};
 pub(crate) use missing::{Purpose, absence, purpose};
 use seaworthy_model::{Gap, Need};
-use seaworthy_source::{Problem, Sources, paths};
+use seaworthy_source::{Problem, paths};
 use seaworthy_terraform::{
-    Evaluator, Marks, Mode, Module, RootSettings, Value, is_configuration_file,
+    Evaluator, Loader, Marks, Mode, Module, RootSettings, Value, is_configuration_file,
 };
 
 use self::providers::Offline;
-use crate::catalog::State;
+use crate::catalog::{Outputs, State};
 use crate::field::STAND_IN_ZONES;
 use crate::reader::Reader;
 use crate::resource::Resource;
@@ -127,14 +127,14 @@ pub(crate) fn read(
         owner: unit.owner(),
         folder: module.folder().to_owned(),
         backend: module.backend(),
-        backend_files: backend_files(context.loader.sources(), module),
+        backend_files: backend_files(context.loader, module),
         workspace: settings.workspace.clone(),
-        outputs: evaluator.expanded(&Value::object(evaluator.outputs())),
+        outputs: Outputs::new(evaluator.expanded(&Value::object(evaluator.outputs()))),
     });
     Outcome {
         deployment,
         fragment,
-        state,
+        state: state.map(Arc::new),
         problems,
         missing_modules,
         details,
@@ -142,12 +142,12 @@ pub(crate) fn read(
     }
 }
 
-fn backend_files(sources: &Sources, root: &Module) -> Vec<String> {
-    let files = sources.list(root.folder()).unwrap_or_default();
+fn backend_files(loader: &Loader, root: &Module) -> Vec<String> {
+    let files = loader.list(root.folder());
     let named = files
         .iter()
         .filter(|path| paths::file_name(path).contains("backend") && !is_configuration_file(path));
-    named.filter_map(|path| Some(sources.load(path).ok()?.text().to_owned())).collect()
+    named.filter_map(|path| Some(loader.sources().load(path).ok()?.text().to_owned())).collect()
 }
 
 /// What is wrong with the root's files themselves.

@@ -17,10 +17,17 @@ pub(super) enum Relation {
 
 pub(super) struct Neighbour<'a> {
     pub(super) relation: Relation,
-    /// Such as `subnet nodes`.
-    pub(super) name: String,
+    /// What it is and what it is called.
+    name: (&'static str, &'a str),
     pub(super) range: Range,
     pub(super) origin: &'a Origin,
+}
+
+impl Neighbour<'_> {
+    /// Such as `subnet nodes`.
+    pub(super) fn name(&self) -> String {
+        format!("{} {}", self.name.0, self.name.1).trim_end().into()
+    }
 }
 
 #[derive(Default)]
@@ -72,14 +79,14 @@ impl<'a> Neighbours<'a> {
         {
             all.push(
                 Relation::OwnNetwork,
-                "vnetCidr",
+                ("vnetCidr", ""),
                 claimed.known().map(|range| (range, &claimed.origin)),
             );
         }
         for connected in &analysis.estate.connected {
             all.push(
                 Relation::Remote,
-                &format!("the connected network {}", connected.name),
+                ("the connected network", &connected.name),
                 connected.ranges.facts(),
             );
         }
@@ -123,30 +130,26 @@ impl<'a> Neighbours<'a> {
     fn add_subject(
         &mut self,
         relation: Relation,
-        kind: &str,
-        subject: &Subject,
+        kind: &'static str,
+        subject: &'a Subject,
         ranges: &'a Listing<Fact<Range>>,
     ) {
         self.gaps.extend(
             subject.uncertainty.as_ref().or(ranges.gap()).map(|gap| (relation, gap.clone())),
         );
         if subject.uncertainty.is_none() {
-            self.push(relation, &format!("{kind} {}", subject.name), ranges.facts());
+            self.push(relation, (kind, &subject.name), ranges.facts());
         }
     }
 
     fn push(
         &mut self,
         relation: Relation,
-        name: &str,
+        name: (&'static str, &'a str),
         ranges: impl IntoIterator<Item = (&'a Range, &'a Origin)>,
     ) {
-        let neighbour = |(range, origin): (&Range, _)| Neighbour {
-            relation,
-            name: name.into(),
-            range: *range,
-            origin,
-        };
+        let neighbour =
+            |(range, origin): (&Range, _)| Neighbour { relation, name, range: *range, origin };
         self.known.extend(ranges.into_iter().map(neighbour));
     }
 }

@@ -44,7 +44,9 @@ fn compare(
     pods: &Fact<Range>,
     range: Range,
 ) -> Vec<Verdict> {
-    let faults = neighbours.overlapping(range).filter_map(|Neighbour { relation, name, range: other, origin }| {
+    let faults = neighbours.overlapping(range).filter_map(|neighbour| {
+ let Neighbour { relation, range: other, origin, .. } = neighbour;
+ let name = neighbour.name();
         let (severity, symptom) = match relation {
             Relation::Subnet if cluster.aks().is_some() => (Severity::Error, "creation fails with PodCidrOverlapExistingSubnetsCidr"),
             Relation::Subnet => (Severity::Error, "pods get the addresses of machines, and the routes to them capture those machines' traffic"),

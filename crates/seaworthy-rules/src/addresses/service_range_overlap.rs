@@ -65,7 +65,9 @@ fn compare(
             .network_of(cluster)
             .is_ok_and(|(_, network)| network.provenance == Provenance::Managed);
     let mut verdicts = Vec::new();
-    for Neighbour { relation, name, range: other, origin } in neighbours.overlapping(range) {
+    for neighbour @ Neighbour { relation, range: other, origin, .. } in
+        neighbours.overlapping(range)
+    {
         let (severity, symptom) = match (relation, cluster.cloud()) {
             (Relation::Remote, _) => (
                 Severity::Warning,
@@ -88,7 +90,7 @@ fn compare(
             ),
             _ => continue,
         };
-        verdicts.push(Ok(Some(fault(severity, name, other, origin).symptom(symptom))));
+        verdicts.push(Ok(Some(fault(severity, &neighbour.name(), other, origin).symptom(symptom))));
     }
     verdicts.extend(cluster.pod_range.iter().map(|pods| {
         let clash = Some(pods.get()?).filter(|pods| overlap(pods, &range));

@@ -1,6 +1,6 @@
 //! Puts every object before every policy once, for the two rules that report the outcome.
 
-use std::cell::RefCell;
+use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 use seaworthy_admission::azure::Azure;
@@ -22,25 +22,38 @@ pub(crate) struct Hearing {
 }
 
 #[derive(Default)]
-pub(super) struct Checks(RefCell<Vec<(Case, Verdict)>>);
+pub(super) struct Checks(Mutex<Vec<(Case, Verdict)>>);
 
 impl Checks {
     pub(super) fn record(&self, judge: &mut Judge<'_>) {
-        for (case, verdict) in self.0.take() {
+        let mut checks = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        for (case, verdict) in checks.drain(..) {
             judge.decide(case, [verdict]);
         }
     }
 
     fn add(&mut self, case: Case, verdict: Verdict) {
-        self.0.get_mut().push((case, verdict));
+        self.list().push((case, verdict));
+    }
+
+    fn list(&mut self) -> &mut Vec<(Case, Verdict)> {
+        self.0.get_mut().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Hearing {
     pub(crate) fn of(estate: &Estate) -> Self {
+        let clusters: Vec<_> = estate.checked_clusters().collect();
+        let heard = clusters.into_par_iter().map(|cluster| {
+            let mut own = Self::default();
+            own.hear(&cluster.manifests, cluster.subject.deployment, Some(cluster));
+            own
+        });
         let mut hearing = Self::default();
-        for cluster in estate.checked_clusters() {
-            hearing.hear(&cluster.manifests, cluster.subject.deployment, Some(cluster));
+        for mut own in heard.collect::<Vec<_>>() {
+            hearing.of_workloads.list().append(own.of_workloads.list());
+            hearing.of_others.list().append(own.of_others.list());
+            hearing.standings.append(&mut own.standings);
         }
         if let Some(unbound) = &estate.unbound {
             hearing.hear(&unbound.manifests, Some(unbound.deployment), None);

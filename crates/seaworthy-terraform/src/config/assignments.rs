@@ -40,9 +40,9 @@ impl Assigned {
 impl Assignments {
     /// Adds `terraform.tfvars`, its JSON form, and then the `*.auto.tfvars` files by name.
     pub fn add_automatic_files(&mut self, loader: &Loader, root: &Path) {
-        let mut paths = loader.sources().list(root).unwrap_or_default();
-        paths.retain(|path| loads_automatically(path));
-        let mut files: Vec<_> = paths.iter().map(|path| loader.variable_file(path)).collect();
+        let listed = loader.list(root);
+        let paths = listed.iter().filter(|path| loads_automatically(path));
+        let mut files: Vec<_> = paths.map(|path| loader.variable_file(path)).collect();
         files.sort_by_key(|file| file.stem() != "terraform");
         for file in &files {
             self.add_file(loader, file.path());

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use seaworthy_source::document::{Node, parse_json};
 use seaworthy_source::paths;
 
-use super::{Loader, ModuleSource, Package, VersionConstraint};
+use super::{Loader, ModuleSource, Package, VersionConstraint, is_configuration_file};
 
 /// What one root's `.terraform/modules/modules.json` records, by the path of call names.
 #[derive(Debug, Default)]
@@ -55,7 +55,8 @@ impl Installed {
             );
             !moved && record.version.as_deref().is_none_or(|version| constraint.allows(version))
         };
-        let has_files = |folder: &PathBuf| !loader.configuration_files(folder).is_empty();
+        let has_files =
+            |folder: &PathBuf| loader.list(folder).iter().any(|own| is_configuration_file(own));
         let installed = self.0.get(key).filter(current).map(|record| record.folder.clone());
         installed.filter(has_files).or_else(|| {
             let folder = cached(loader, package, constraint)?.join(subfolder);
@@ -69,6 +70,6 @@ fn cached(loader: &Loader, package: &Package, constraint: &VersionConstraint) ->
     if !matches!(package, Package::Registry(_)) {
         return Some(folder);
     }
-    let versions = loader.sources().list(&folder).ok()?;
+    let versions = loader.list(&folder);
     Some(folder.join(constraint.highest(versions.iter().map(|path| paths::file_name(path)))?))
 }

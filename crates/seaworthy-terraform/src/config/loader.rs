@@ -1,10 +1,10 @@
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use seaworthy_source::document::parse_json;
 use seaworthy_source::{Problem, ReadError, SourceFile, Sources, paths};
 
+use super::cache::Cache;
 use super::{Module, VariableFile, overrides};
 use crate::Cause;
 use crate::syntax::{self, Body, Expression};
@@ -14,9 +14,20 @@ use crate::syntax::{self, Body, Expression};
 pub struct Loader {
     sources: Arc<Sources>,
     module_cache: Option<PathBuf>,
+    listings: Cache<Option<Arc<[PathBuf]>>>,
+    parsed: Cache<Arc<Result<Parsed, ReadError>>>,
     modules: Cache<Arc<Module>>,
+    called: Cache<Result<Arc<Module>, String>>,
     variable_files: Cache<Arc<VariableFile>>,
     templates: Cache<Result<Arc<Expression>, Problem>>,
+}
+
+/// One file of a module.
+#[derive(Debug)]
+struct Parsed {
+    body: Body,
+    problem: Option<Problem>,
+    mentions_workspace: bool,
 }
 
 pub fn is_configuration_file(path: &Path) -> bool {
@@ -35,7 +46,10 @@ impl Loader {
         Self {
             sources,
             module_cache,
+            listings: Cache::default(),
+            parsed: Cache::default(),
             modules: Cache::default(),
+            called: Cache::default(),
             variable_files: Cache::default(),
             templates: Cache::default(),
         }
@@ -54,19 +68,9 @@ impl Loader {
         self.modules.get(folder, || {
             let file_system = self.sources.file_system();
             let listed = self.configuration_files(folder);
-            let files = listed.iter().filter_map(|path| {
-                let loaded = match self.sources.load(path) {
-                    Err(ReadError::NotAFile) if file_system.is_folder(path) => return None,
-                    Err(ReadError::Outside) => {
-                        self.sources.admit_if_nearby(path, is_configuration_file);
-                        self.sources.load(path)
-                    }
-                    loaded => loaded,
-                };
-                Some(loaded.map_err(|error| {
-                    (path, Problem::with_path(path, format!("cannot be read: {error}")))
-                }))
-            });
+            let files = listed.iter().map(|path| (path.as_path(), self.parsed(path)));
+            let files =
+                files.filter(|(path, parsed)| parsed.is_ok() || !file_system.is_folder(path));
             let links = listed.iter().filter(|path| file_system.is_link(path));
             let targets =
                 links.filter_map(|link| Some(file_system.real(link).ok()?.parent()?.to_owned()));
@@ -85,21 +89,23 @@ impl Loader {
 
     /// The module that a local `source` names, or the end of a sentence on why there is none.
     pub fn called_module(&self, folder: &Path) -> Result<Arc<Module>, String> {
-        self.sources.admit_if_nearby(folder, |real| {
+        self.called.get(folder, || {
+            self.sources.admit_if_nearby(folder, |real| {
             let entries = self.sources.file_system().entries(real).unwrap_or_default();
             entries.iter().any(|entry| is_configuration_file(entry.name.as_ref()))
         });
-        self.sources.resolve(folder).map_err(|error| format!("cannot be read: {error}"))?;
-        let module = self.module(folder);
-        if module.files == 0 {
-            return Err("has no Terraform files; if it is a Git submodule, check it out".into());
-        }
-        Ok(module)
+            self.sources.resolve(folder).map_err(|error| format!("cannot be read: {error}"))?;
+            let module = self.module(folder);
+            if module.files == 0 {
+                return Err("has no Terraform files; if it is a Git submodule, check it out".into());
+            }
+            Ok(module)
+        })
     }
 
     /// A module made of one text, such as standard input, as if it lay in `folder`.
-    pub fn module_of_text(&self, folder: &Path, file: Arc<SourceFile>) -> Arc<Module> {
-        Arc::new(self.assemble(folder, [Ok(file)].into_iter()))
+    pub fn module_of_text(&self, folder: &Path, file: &SourceFile) -> Arc<Module> {
+        Arc::new(self.assemble(folder, [(file.path(), Arc::new(Ok(parse(file))))].into_iter()))
     }
 
     pub fn variable_file(&self, path: &Path) -> Arc<VariableFile> {
@@ -110,10 +116,35 @@ impl Loader {
         self.templates.get(file.path(), || syntax::parse_template(file).map(Arc::new))
     }
 
+    /// What a folder holds, sorted; nothing if it cannot be listed.
+    pub fn list(&self, folder: &Path) -> Arc<[PathBuf]> {
+        let list = || self.sources.list(folder).ok().map(Arc::from);
+        // A folder that was refused may have been admitted since.
+        self.listings.get(folder, list).or_else(list).unwrap_or_default()
+    }
+
+    /// Parses one of the [files of a module](Self::configuration_files) before the module is asked
+    /// for, so that several threads can share a large one.
+    pub fn parse_ahead(&self, path: &Path) {
+        self.parsed(path);
+    }
+
+    fn parsed(&self, path: &Path) -> Arc<Result<Parsed, ReadError>> {
+        self.parsed.get(path, || {
+            let mut loaded = self.sources.load(path);
+            if matches!(loaded, Err(ReadError::Outside)) {
+                self.sources.admit_if_nearby(path, is_configuration_file);
+                loaded = self.sources.load(path);
+            }
+            Arc::new(loaded.map(|file| parse(&file)))
+        })
+    }
+
     /// A `.tofu` file stands in for the `.tf` file of the same name.
-    pub(crate) fn configuration_files(&self, folder: &Path) -> Vec<PathBuf> {
-        let mut files = self.sources.list(folder).unwrap_or_default();
-        files.retain(|path| is_configuration_file(path));
+    pub fn configuration_files(&self, folder: &Path) -> Vec<PathBuf> {
+        let listed = self.list(folder);
+        let mut files: Vec<_> =
+            listed.iter().filter(|path| is_configuration_file(path)).cloned().collect();
         let replaced: Vec<_> = (files.iter().map(|path| paths::file_name(path)))
             .filter_map(|name| name.rsplit_once(".tofu"))
             .filter(|(_, after)| matches!(*after, "" | ".json"))
@@ -126,15 +157,20 @@ impl Loader {
     fn assemble<'a>(
         &self,
         folder: &Path,
-        files: impl Iterator<Item = Result<Arc<SourceFile>, (&'a PathBuf, Problem)>>,
+        files: impl Iterator<Item = (&'a Path, Arc<Result<Parsed, ReadError>>)>,
     ) -> Module {
         let mut module = Module::empty(folder);
         let (mut blocks, mut changes) = (Vec::new(), Vec::new());
-        for file in files {
+        for (path, parsed) in files {
             module.files += 1;
-            let (path, (body, problem)) = match &file {
-                Ok(file) => (file.path(), parse(file)),
-                Err((path, problem)) => (path.as_path(), (Body::default(), Some(problem.clone()))),
+            let problem = match &*parsed {
+                Ok(Parsed { body, problem, mentions_workspace }) => {
+                    if overrides::is_override_file(path) { &mut changes } else { &mut blocks }
+                        .extend_from_slice(&body.blocks);
+                    module.mentions_workspace |= mentions_workspace;
+                    problem.clone()
+                }
+                Err(error) => Some(Problem::with_path(path, format!("cannot be read: {error}"))),
             };
             if let Some(problem) = problem {
                 let cause = Cause::UnreadableFile { path: self.sources.display(path) };
@@ -144,9 +180,6 @@ impl Loader {
                 module.incomplete.get_or_insert(cause);
                 module.problems.push(problem.fatal());
             }
-            if overrides::is_override_file(path) { &mut changes } else { &mut blocks }
-                .extend(body.blocks);
-            module.mentions_workspace |= file.is_ok_and(|file| file.text().contains(".workspace"));
         }
         for change in changes {
             module.problems.extend(overrides::apply(&mut blocks, change).err());
@@ -158,31 +191,14 @@ impl Loader {
     }
 }
 
-fn parse(file: &SourceFile) -> (Body, Option<Problem>) {
-    if !syntax::is_json(file) {
-        return syntax::parse_module_file(file);
-    }
-    match parse_json(file).and_then(|root| syntax::json_body(&root)) {
-        Ok(body) => (body, None),
-        Err(problem) => (Body::default(), Some(problem)),
-    }
-}
-
-/// Threads that want the same path wait for one another; others do not.
-#[derive(Debug)]
-struct Cache<T>(Mutex<FxHashMap<PathBuf, Arc<OnceLock<T>>>>);
-
-impl<T> Default for Cache<T> {
-    fn default() -> Self {
-        Self(Mutex::default())
-    }
-}
-
-impl<T: Clone> Cache<T> {
-    fn get(&self, path: &Path, make: impl FnOnce() -> T) -> T {
-        let mut cells = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let cell = Arc::clone(cells.entry(path.to_owned()).or_default());
-        drop(cells);
-        cell.get_or_init(make).clone()
-    }
+fn parse(file: &SourceFile) -> Parsed {
+    let (body, problem) = if syntax::is_json(file) {
+        match parse_json(file).and_then(|root| syntax::json_body(&root)) {
+            Ok(body) => (body, None),
+            Err(problem) => (Body::default(), Some(problem)),
+        }
+    } else {
+        syntax::parse_module_file(file)
+    };
+    Parsed { body, problem, mentions_workspace: file.text().contains(".workspace") }
 }

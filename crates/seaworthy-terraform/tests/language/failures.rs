@@ -10,7 +10,7 @@ use crate::support::{cases, check_beyond, loader};
 /// The outputs of a root that are known, and the messages of all its problems.
 fn outcome(root: &str) -> (Vec<String>, Vec<String>) {
     let loader = loader(&cases());
-    let module = loader.module_of_text(&cases(), loader.sources().add_text("main.tf", root));
+    let module = loader.module_of_text(&cases(), &loader.sources().add_text("main.tf", root));
     let evaluator =
         Evaluator::new(loader, Arc::clone(&module), RootSettings::default(), Rc::new(NoProviders));
     let known = evaluator.outputs().into_iter().filter(|(_, value)| value.is_known());

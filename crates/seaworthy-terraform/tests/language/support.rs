@@ -59,7 +59,7 @@ pub(crate) fn evaluate(
     let text = format!("{declarations}\noutput \"it\" {{\n  value = (\n{expression}\n)\n}}\n");
     let sources = loader.sources();
     let root =
-        loader.module_of_text(sources.working_directory(), sources.add_text("main.tf", text));
+        loader.module_of_text(sources.working_directory(), &sources.add_text("main.tf", text));
     assert_eq!(root.problems(), [], "{expression}");
     let evaluator = Evaluator::new(Arc::clone(loader), root, settings, Rc::new(providers));
     let value = evaluator.outputs().pop().map(|(_, value)| value).expect("an output");

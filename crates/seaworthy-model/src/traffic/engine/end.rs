@@ -126,7 +126,7 @@ impl End {
 
     /// The addresses at which `peers` surely name it, and why they may at the others too.
     pub(super) fn named_by(&self, peers: &Listing<Peer>) -> (Numbers, Option<Gap>) {
-        let (mut sure, mut doubt) = (Numbers::new(), peers.more.clone());
+        let (mut sure, mut doubt) = (Numbers::empty(), peers.more.clone());
         for peer in &peers.known {
             match self.addresses_in(peer) {
                 Ok(addresses) => sure |= addresses,
@@ -155,7 +155,7 @@ impl End {
             }
             _ => false,
         };
-        Ok(if wholly { sieve::everything() } else { Numbers::new() })
+        Ok(if wholly { sieve::everything() } else { Numbers::empty() })
     }
 
     fn has(&self, group: &Link<Filter>) -> Result<bool, Gap> {

@@ -3,7 +3,7 @@
 use super::end::Leg;
 use super::sieve::{self, Numbers, Packets, Sieve};
 use crate::Gap;
-use crate::traffic::{Carried, Direction, Entry};
+use crate::traffic::{Carried, Direction, Entry, Ports};
 
 pub(super) enum Ruling<'a> {
     /// Every packet is allowed: by this rule among others, or by default.
@@ -94,8 +94,10 @@ struct Reach {
 
 fn reach(entry: &Entry, direction: Direction, leg: &Leg<'_>) -> Option<Reach> {
     let carries = |own: &Carried| [Carried::Any, Carried::Only(leg.protocol)].contains(own);
+    let has_a_port = |own: &Ports| own.start() <= leg.ports.end() && leg.ports.start() <= own.end();
     if entry.direction.as_ref().is_ok_and(|own| *own != direction)
         || entry.protocol.as_ref().is_ok_and(|own| !carries(own))
+        || entry.ports.all().is_ok_and(|all| !all.iter().any(has_a_port))
     {
         return None;
     }

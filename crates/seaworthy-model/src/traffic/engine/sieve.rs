@@ -2,14 +2,14 @@
 
 use std::sync::LazyLock;
 
-use range_set_blaze::RangeSetBlaze;
+use range_collections::RangeSet;
 
 use crate::Range;
 use crate::range::{self, PRIVATE, SHARED};
 use crate::traffic::Ports;
 
-/// Addresses or ports.
-pub(in crate::traffic) type Numbers = RangeSetBlaze<u32>;
+/// Addresses or ports. A set of up to two ranges takes no allocation.
+pub(in crate::traffic) type Numbers = RangeSet<[u32; 4]>;
 
 /// Every combination of these sources, destinations, source ports and destination ports.
 pub(super) type Packets = [Numbers; 4];
@@ -26,16 +26,25 @@ pub(super) static INTERNET: LazyLock<Numbers> = LazyLock::new(|| {
 
 pub(super) fn addresses<'a>(ranges: impl IntoIterator<Item = &'a Range>) -> Numbers {
     let ranges = ranges.into_iter();
-    ranges.map(|range| range.network().to_bits()..=range.broadcast().to_bits()).collect()
+    union(ranges.map(|range| (range.network().to_bits(), range.broadcast().to_bits())))
 }
 
 pub(super) fn ports<'a>(ranges: impl IntoIterator<Item = &'a Ports>) -> Numbers {
     let ranges = ranges.into_iter().filter(|ports| !ports.is_empty());
-    ranges.map(|ports| u32::from(*ports.start())..=u32::from(*ports.end())).collect()
+    union(ranges.map(|ports| (u32::from(*ports.start()), u32::from(*ports.end()))))
 }
 
 pub(super) fn everything() -> Numbers {
-    !Numbers::new()
+    Numbers::all()
+}
+
+/// Of ranges given by their first and last numbers.
+fn union(ranges: impl Iterator<Item = (u32, u32)>) -> Numbers {
+    let sets = ranges.map(|(first, last)| match last.checked_add(1) {
+        Some(end) => Numbers::from(first..end),
+        None => Numbers::from(first..),
+    });
+    sets.reduce(|all, more| all | more).unwrap_or_default()
 }
 
 /// The packets that no rule has decided yet.
@@ -60,6 +69,7 @@ impl Sieve {
         if self.pieces.len() > MAX_PIECES {
             return;
         }
+        self.pieces.retain(|piece| !piece.iter().zip(pattern).all(|(own, all)| own.is_subset(all)));
         for mut piece in std::mem::take(&mut self.pieces) {
             if !meet(&piece, pattern) {
                 self.pieces.push(piece);

@@ -1,4 +1,3 @@
-use std::fmt::Write;
 use std::sync::Arc;
 
 use seaworthy_source::Span;
@@ -14,6 +13,10 @@ pub struct TextBuilder {
 }
 
 impl TextBuilder {
+    pub(super) fn with_capacity(bytes: usize) -> Self {
+        Self { spelling: String::with_capacity(bytes), ..Self::default() }
+    }
+
     pub fn push_str(&mut self, known: &str, span: Option<Span>) {
         self.spelling.push_str(known);
         let end = self.spelling.len();
@@ -25,8 +28,11 @@ impl TextBuilder {
     }
 
     pub fn push_hole(&mut self, unknown: Unknown, span: Option<Span>) {
-        // Writing to a string cannot fail.
-        let _ = write!(self.spelling, "\0{:016x}\0", unknown.identity());
+        let nibbles =
+            unknown.identity().to_be_bytes().into_iter().flat_map(|own| [own >> 4, own & 15]);
+        let digits = nibbles.filter_map(|nibble| char::from_digit(nibble.into(), 16));
+        self.spelling.reserve(18);
+        self.spelling.extend(['\0'].into_iter().chain(digits).chain(['\0']));
         let hole = Some(unknown.refined(Refinement::NotNull));
         self.detail.parts.push(Part { end: self.spelling.len(), hole, span });
         self.detail.has_holes = true;

@@ -119,8 +119,15 @@ impl Text {
 
     /// A range of the spelling, which must not begin or end inside a hole.
     pub fn slice(&self, range: Range<usize>) -> Self {
-        let mut builder = TextBuilder::default();
         let first = self.parts().partition_point(|part| part.end <= range.start);
+        let is_plain =
+            |own: &Part| own.hole.is_none() && own.span.is_none() && range.end <= own.end;
+        if let Some(plain) = self.spelling.get(range.clone())
+            && self.parts().get(first).is_none_or(is_plain)
+        {
+            return plain.into();
+        }
+        let mut builder = TextBuilder::with_capacity(range.len().min(self.spelling.len()));
         for segment in self.segments_from(first).take_while(|each| each.range.start < range.end) {
             let shared = segment.range.start.max(range.start)..segment.range.end.min(range.end);
             match segment.piece {
@@ -185,6 +192,11 @@ impl Text {
 
     /// Gives a place to the segments that have none.
     pub(crate) fn written_at(&self, span: Span) -> Self {
+        if self.parts().is_empty() && !self.spelling.is_empty() {
+            let parts = vec![Part { end: self.spelling.len(), hole: None, span: Some(span) }];
+            let detail = Some(Arc::new(Detail { parts, ..Detail::default() }));
+            return Self { spelling: Arc::clone(&self.spelling), detail };
+        }
         let mut builder = TextBuilder::default();
         builder.push(self, Some(span));
         builder.finish()

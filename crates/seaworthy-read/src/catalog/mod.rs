@@ -3,6 +3,10 @@
 //! No evaluation ever waits for another. Each works against the catalog of the round before and
 //! records what it asked; when a later catalog answers differently, it is evaluated again.
 
+mod memo;
+mod search;
+mod states;
+
 use std::cell::RefCell;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
@@ -10,7 +14,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use seaworthy_model::{DeploymentId, Estate};
-use seaworthy_terraform::{Backend, Text, Unknown, Value};
+use seaworthy_terraform::{Entry, Text, Unknown, Value};
+
+pub(crate) use self::search::Condition;
+use self::search::Exports;
+use self::states::States;
+pub(crate) use self::states::{Outputs, State, Wanted};
 
 /// The attribute of an export that may not exist.
 pub(crate) const UNCERTAIN: &str = "uncertain";
@@ -42,22 +51,10 @@ pub(crate) struct Owner {
     pub(crate) environment: String,
 }
 
-/// A root's state, as `terraform_remote_state` would read it.
-#[derive(Clone, Debug)]
-pub(crate) struct State {
-    pub(crate) owner: Owner,
-    pub(crate) folder: PathBuf,
-    pub(crate) backend: Option<Backend>,
-    /// The text of the files beside it that are meant for `-backend-config`.
-    pub(crate) backend_files: Vec<String>,
-    pub(crate) workspace: Option<String>,
-    pub(crate) outputs: Value,
-}
-
 #[derive(Debug, Default)]
 pub(crate) struct Catalog {
-    exports: FxHashMap<(Kind, String), Vec<(Owner, Export)>>,
-    pub(crate) states: Vec<State>,
+    exports: FxHashMap<(Kind, String), Exports>,
+    states: States,
 }
 
 /// A question whose answer depends only on the catalog and on who asks.
@@ -77,13 +74,6 @@ pub(crate) struct Inquiry {
     pub(crate) reads_state: bool,
 }
 
-/// One attribute that must have one of some values. `tags.NAME` is a tag.
-#[derive(Clone, Debug)]
-pub(crate) struct Condition {
-    pub(crate) attribute: String,
-    pub(crate) any_of: Vec<Text>,
-}
-
 impl Hash for Export {
     fn hash<H: Hasher>(&self, state: &mut H) {
         (&self.identity, &self.attributes).hash(state);
@@ -100,104 +90,20 @@ impl Export {
     pub(crate) fn get(&self, name: &str) -> Option<Value> {
         self.attributes.as_map()?.get(name).cloned()
     }
-
-    /// Nothing when an unknown decides it.
-    fn meets(&self, condition: &Condition) -> Option<bool> {
-        let own = match condition.attribute.strip_prefix("tags.") {
-            Some(tag) => {
-                let tags = self.get("tags")?;
-                let (tags, tag) = (tags.as_map()?, Text::from(tag));
-                match tags.find(&tag).ok()? {
-                    Some(value) => value.to_text()?,
-                    None => return tags.rest().is_none().then_some(false),
-                }
-            }
-            // The region usually comes from the surroundings, and is then taken to be the same.
-            None if condition.attribute == "region" => {
-                match self.get("region").filter(Value::is_known) {
-                    Some(region) => region.to_text()?,
-                    None => return Some(true),
-                }
-            }
-            None => self.get(&condition.attribute)?.to_text()?,
-        };
-        let verdicts: Vec<_> =
-            condition.any_of.iter().map(|wanted| matches(&own, wanted)).collect();
-        if verdicts.contains(&Some(true)) {
-            Some(true)
-        } else {
-            verdicts.iter().all(Option::is_some).then_some(false)
-        }
-    }
-}
-
-/// AWS filters allow `*` and `?`.
-fn matches(own: &Text, wanted: &Text) -> Option<bool> {
-    match wanted.as_str().filter(|pattern| pattern.contains(['*', '?'])) {
-        Some("*") => Some(true),
-        Some(pattern) => {
-            Some(globset::Glob::new(pattern).ok()?.compile_matcher().is_match(own.as_str()?))
-        }
-        None => own.equals(wanted).ok(),
-    }
 }
 
 impl Catalog {
     pub(crate) fn add(&mut self, owner: &Owner, export: Export) {
-        self.exports
-            .entry((export.kind, export.key.clone()))
-            .or_default()
-            .push((owner.clone(), export));
+        let alike = self.exports.entry((export.kind, export.key.clone())).or_default();
+        alike.all.push((owner.clone(), export));
+    }
+
+    pub(crate) fn add_state(&mut self, state: Arc<State>) {
+        self.states.add(state);
     }
 
     fn under(&self, kind: Kind, key: &str) -> &[(Owner, Export)] {
-        self.exports.get(&(kind, key.to_owned())).map_or(&[], Vec::as_slice)
-    }
-
-    /// Everything that meets the conditions; nothing when there is none, or no telling.
-    fn search(&self, asker: &Owner, kind: Kind, conditions: &[Condition]) -> Option<Vec<Export>> {
-        let verdict = |export: &Export| {
-            let verdicts: Vec<_> = conditions
-                .iter()
-                .map(|condition| export.meets(condition))
-                .chain(export.get(UNCERTAIN).map(|_| None))
-                .collect();
-            if verdicts.contains(&Some(false)) {
-                Some(false)
-            } else {
-                verdicts.iter().all(Option::is_some).then_some(true)
-            }
-        };
-        let judged: Vec<_> = self
-            .under(kind, "")
-            .iter()
-            .map(|(owner, export)| (owner, export, verdict(export)))
-            .collect();
-        let certain = || judged.iter().filter(|(.., verdict)| *verdict == Some(true));
-        // Within one VPC, whatever any root adds is found together.
-        let in_one_vpc = conditions.iter().any(|condition| {
-            condition.attribute == "vpc_id" && condition.any_of.iter().all(|id| !id.is_known())
-        });
-        let owners: Vec<_> = if in_one_vpc {
-            let in_it = |export: &Export| {
-                conditions
-                    .iter()
-                    .any(|own| own.attribute == "vpc_id" && export.meets(own) == Some(true))
-            };
-            judged
-                .iter()
-                .filter(|(_, export, _)| in_it(export))
-                .map(|(owner, ..)| owner.deployment)
-                .collect()
-        } else {
-            vec![asker.choose(certain().map(|(owner, ..)| *owner))?.deployment]
-        };
-        let theirs = judged.iter().filter(|(owner, _, verdict)| {
-            owners.contains(&owner.deployment) && *verdict != Some(false)
-        });
-        let found: Option<Vec<_>> =
-            theirs.map(|(_, export, verdict)| verdict.map(|_| (*export).clone())).collect();
-        found.filter(|found| !found.is_empty())
+        self.exports.get(&(kind, key.to_owned())).map_or(&[], |alike| &alike.all)
     }
 }
 
@@ -253,22 +159,37 @@ impl Directory {
     }
 
     pub(crate) fn search(&self, kind: Kind, conditions: Vec<Condition>) -> Option<Vec<Export>> {
-        self.ask(move |catalog, asker| catalog.search(asker, kind, &conditions))
+        self.ask(move |catalog, asker| {
+            catalog.exports.get(&(kind, String::new()))?.search(asker, &conditions)
+        })
     }
 
-    pub(crate) fn state(
-        &self,
-        find: impl Fn(&[State], &Owner) -> Option<Value> + Send + Sync + 'static,
-    ) -> Option<Value> {
+    /// The outputs of a remote state, which the root in this folder reads.
+    pub(crate) fn outputs(&self, wanted: Wanted, root: PathBuf) -> Option<Vec<Entry>> {
         self.asked.borrow_mut().reads_state = true;
-        self.ask(move |catalog, asker| find(&catalog.states, asker))
+        let found = self.ask_with(
+            |found: &Option<(_, u64)>| digest(&found.as_ref().map(|(_, digest)| digest)),
+            move |catalog, asker| catalog.states.outputs(&wanted, asker, &root),
+        );
+        found.map(|(entries, _)| entries)
     }
 
     pub(crate) fn take_inquiry(&self) -> Inquiry {
         self.asked.take()
     }
 
-    fn ask<T: Hash>(&self, question: impl Fn(&Catalog, &Owner) -> T + Send + Sync + 'static) -> T {
+    fn ask<T: Hash + 'static>(
+        &self,
+        question: impl Fn(&Catalog, &Owner) -> T + Send + Sync + 'static,
+    ) -> T {
+        self.ask_with(digest, question)
+    }
+
+    fn ask_with<T: 'static>(
+        &self,
+        digest: fn(&T) -> u64,
+        question: impl Fn(&Catalog, &Owner) -> T + Send + Sync + 'static,
+    ) -> T {
         let answer = question(&self.catalog, &self.asker);
         let again: Question = Box::new(move |catalog, asker| digest(&question(catalog, asker)));
         self.asked.borrow_mut().questions.push((again, digest(&answer)));
