@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobSet};
+use rustc_hash::FxHashMap;
 use seaworthy_source::{Problem, SourceFile, Sources, Span, did_you_mean, paths};
 use serde::Deserialize;
 use toml::Spanned;
@@ -24,7 +25,10 @@ pub(crate) struct Config {
     pub(crate) file: Option<Arc<SourceFile>>,
     pub(crate) settings: Settings,
     excluded: GlobSet,
-    workloads: Vec<(String, GlobSet)>,
+    /// The patterns of all roots in one set, and the folder of the root that each is for.
+    workloads: (GlobSet, Vec<PathBuf>),
+    /// The key in `settings.roots` of each folder.
+    root_keys: FxHashMap<PathBuf, Spanned<String>>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -128,16 +132,19 @@ impl Config {
             && path.strip_prefix(&self.folder).is_ok_and(|inside| self.excluded.is_match(inside))
     }
 
-    /// Nothing when the root lists no workloads.
-    pub(crate) fn is_workload_of(&self, root: &Path, file: &Path) -> Option<bool> {
-        let (_, patterns) = self.workloads.iter().find(|(path, _)| self.resolve(path) == root)?;
-        let inside = file.strip_prefix(&self.folder);
-        Some(inside.is_ok_and(|inside| inside.ancestors().any(|path| patterns.is_match(path))))
+    pub(crate) fn lists_workloads_of(&self, root: &Path) -> bool {
+        self.root(root).is_some_and(|own| !own.workloads.is_empty())
+    }
+
+    /// The folders of the roots that list a file among their workloads.
+    pub(crate) fn roots_of_workload(&self, file: &Path) -> impl Iterator<Item = &Path> {
+        let (patterns, roots) = &self.workloads;
+        let places = file.strip_prefix(&self.folder).into_iter().flat_map(Path::ancestors);
+        places.flat_map(|path| patterns.matches(path)).map(|at| roots[at].as_path())
     }
 
     pub(crate) fn root(&self, folder: &Path) -> Option<&Root> {
-        let mut roots = self.settings.roots.iter();
-        roots.find(|(path, _)| self.resolve(path.get_ref()) == folder).map(|(_, root)| root)
+        self.settings.roots.get(self.root_keys.get(folder)?)
     }
 
     pub(crate) fn resolve(&self, path: &str) -> PathBuf {
@@ -171,16 +178,21 @@ impl Config {
                 .naming_stray_character(&file)
         })?;
         let excluded = globs(&file, &settings.exclude)?;
-        let listed = settings.roots.iter().filter(|(_, root)| !root.workloads.is_empty());
-        let workloads =
-            listed.map(|(path, root)| Ok((path.get_ref().clone(), globs(&file, &root.workloads)?)));
-        let workloads = workloads.collect::<Result<_, Problem>>()?;
+        let place =
+            |key: &Spanned<String>| paths::normalize(&file.path().with_file_name(key.get_ref()));
+        let root_keys = settings.roots.keys().rev().map(|key| (place(key), key.clone())).collect();
+        let listed = (settings.roots.iter()).flat_map(|(key, root)| {
+            root.workloads.iter().map(move |own| (own.clone(), place(key)))
+        });
+        let (patterns, roots): (Vec<_>, _) = listed.unzip();
+        let workloads = (globs(&file, &patterns)?, roots);
         Ok(Self {
             folder: file.path().parent().unwrap_or(Path::new("")).to_owned(),
             file: Some(file),
             settings,
             excluded,
             workloads,
+            root_keys,
         })
     }
 }

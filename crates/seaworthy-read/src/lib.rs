@@ -41,6 +41,7 @@ use std::sync::Arc;
 pub use ignores::Ignore;
 use jiff::Timestamp;
 pub use manifests::{ChartRequest, RemoteChart, WantedChart, complaint, find_program};
+use rayon::prelude::*;
 use seaworthy_model::upgrades::Version;
 use seaworthy_model::{DeploymentId, Estate};
 use seaworthy_source::{Problem, SourceFile, Sources};
@@ -153,7 +154,7 @@ pub fn read(sources: &Arc<Sources>, request: &Request) -> Reading {
     problems.extend(problems::of_flags(&survey, request));
     problems.extend(problems::of_deployments(&estate, &outcomes, request.wants_details));
     problems.extend(problems::of_other_folders(&loader, &survey, &problems));
-    Reading {
+    let reading = Reading {
         ignores: ignores::read(sources, request, &survey.config, &mut problems),
         is_narrowed: request.is_narrowed(),
         missing_modules: problems::missing_modules(&estate, &outcomes, request.wants_details),
@@ -162,5 +163,8 @@ pub fn read(sources: &Arc<Sources>, request: &Request) -> Reading {
         estate,
         problems,
         roots,
-    }
+    };
+    // In a large repository, freeing all this is a twentieth of the work.
+    rayon::join(|| drop((loader, survey)), || outcomes.into_par_iter().for_each(drop));
+    reading
 }

@@ -15,8 +15,8 @@ mod running;
 mod traffic;
 mod upgrades;
 
-pub use seaworthy_admission::on_runaway_policy;
 use rayon::prelude::*;
+pub use seaworthy_admission::on_runaway_policy;
 use seaworthy_model::{Estate, Verdicts};
 
 use crate::analysis::Analysis;

@@ -236,7 +236,7 @@ impl Sources {
     /// Reads a stream, such as standard input, under a label.
     pub fn load_stream(&self, label: &str, from: impl Read) -> Result<Arc<SourceFile>, ReadError> {
         let decoded = decode(self.read_within_limit(from, None)?)?;
-        Ok(self.write().push(label.into(), decoded))
+        Ok(self.push(label.into(), decoded))
     }
 
     /// Adds text that is in no file, such as the value of a flag, under a label.

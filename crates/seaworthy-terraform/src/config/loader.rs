@@ -91,9 +91,9 @@ impl Loader {
     pub fn called_module(&self, folder: &Path) -> Result<Arc<Module>, String> {
         self.called.get(folder, || {
             self.sources.admit_if_nearby(folder, |real| {
-            let entries = self.sources.file_system().entries(real).unwrap_or_default();
-            entries.iter().any(|entry| is_configuration_file(entry.name.as_ref()))
-        });
+                let entries = self.sources.file_system().entries(real).unwrap_or_default();
+                entries.iter().any(|entry| is_configuration_file(entry.name.as_ref()))
+            });
             self.sources.resolve(folder).map_err(|error| format!("cannot be read: {error}"))?;
             let module = self.module(folder);
             if module.files == 0 {

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 use seaworthy_model::access::Scope;
 use seaworthy_model::answer::{Answer, all, any};
 use seaworthy_model::azure_policy::{
@@ -35,6 +37,8 @@ struct Binding<'a> {
     home: DeploymentId,
     /// The management groups that are known to hold the cluster.
     groups: Vec<String>,
+    /// Each pipeline with each of its environments.
+    stages: &'a FxHashSet<(&'a str, &'a str)>,
 }
 
 pub(crate) fn bind(
@@ -49,14 +53,21 @@ pub(crate) fn bind(
     }
     let versions = stated::versions(config, &mut problems);
     let stated = config.settings.azure_policy.management_groups.as_deref().unwrap_or_default();
-    for target in &declared.targets {
-        let Some(home) = target.subject.deployment else { continue };
+    let stages = estate.deployments.iter().map(|own| (&*own.pipeline, &*own.environment)).collect();
+    let clusters = estate.clusters.iter().enumerate().rev();
+    let places: FxHashMap<_, _> =
+        clusters.map(|(at, own)| ((own.subject.deployment, &own.subject.address), at)).collect();
+    let policies = declared.targets.par_iter().filter_map(|target| {
+        let home = target.subject.deployment?;
+        let at = *places.get(&(Some(home), &target.subject.address))?;
         let groups = hierarchy::above(&declared.groups, target.scope.as_ref().ok(), stated);
-        let policy = Binding { estate, config, declared, target, home, groups }.policy();
-        let cluster = estate.clusters.iter_mut().find(|own| {
-            own.subject.deployment == Some(home) && own.subject.address == target.subject.address
-        });
-        if let Some(Platform::Aks(aks)) = cluster.map(|cluster| &mut cluster.platform) {
+        Some((
+            at,
+            Binding { estate, config, declared, target, home, groups, stages: &stages }.policy(),
+        ))
+    });
+    for (at, policy) in policies.collect::<Vec<_>>() {
+        if let Platform::Aks(aks) = &mut estate.clusters[at].platform {
             aks.policy =
                 policy.map(|own| Arc::new(AzurePolicy { versions: versions.clone(), ..own }));
         }
@@ -102,13 +113,10 @@ impl Binding<'_> {
     }
 
     fn assignment(&self, declared: &DeclaredAssignment) -> Option<Assignment> {
+        let lies_in_it = Some(self.lies_in(&declared.place)).filter(|own| *own != Ok(false))?;
         let excluded = declared.not_scopes.known.iter().map(|place| self.lies_in(place));
         let excluded = any(excluded.chain(declared.not_scopes.more.clone().map(Err)));
-        let reaches = [
-            self.lies_in(&declared.place),
-            excluded.map(|own| !own),
-            self.is_selected(&declared.selectors),
-        ];
+        let reaches = [lies_in_it, excluded.map(|own| !own), self.is_selected(&declared.selectors)];
         let mut subject = self.reaching(&declared.subject, all(reaches))?;
         if subject.deployment != Some(self.home) && !self.is_named_by(&declared.place) {
             subject.origin.assumption = Some(SAME_SUBSCRIPTION);
@@ -190,11 +198,9 @@ impl Binding<'_> {
         if ours.pipeline == theirs.pipeline || self.is_live() || theirs.live.is_some() {
             return Ok(false);
         }
-        let stages = self.estate.deployments.iter().filter(|own| own.pipeline == theirs.pipeline);
-        let mut stages = stages.map(|own| own.environment.as_str());
         match theirs.environment.as_str() {
             own if own == ours.environment || own == DEFAULT => Ok(true),
-            _ if stages.any(|own| own == ours.environment) => Ok(false),
+            _ if self.stages.contains(&(&*theirs.pipeline, &*ours.environment)) => Ok(false),
             own => Err(Gap::needing(
                 format!(
                     "the policies of {} in {own} may be meant for another cluster",

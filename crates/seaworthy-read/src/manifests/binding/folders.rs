@@ -90,31 +90,28 @@ impl Binder<'_> {
     /// A file is for the only cluster root, in all its environments unless its folder is named
     /// after one. With several roots, `seaworthy.toml` says which.
     fn owners(&mut self, path: &Path, is_named: bool) -> Vec<usize> {
-        let of_its_root = self.hosts_where(|host| {
-            let configured = self.survey.config.is_workload_of(&self.folder(host.root), path);
-            (self.roots.len() == 1 && (is_named || configured.is_none()))
-                || configured == Some(true)
-        });
+        let config = &self.survey.config;
+        let only = self.residents.keys().next().filter(|_| self.roots.len() == 1);
+        let only = only.filter(|root| is_named || !config.lists_workloads_of(root));
+        let roots = config.roots_of_workload(path).chain(only.map(PathBuf::as_path));
+        let of_its_root = self.hosts_in(roots);
         if of_its_root.is_empty() {
             self.orphans.push(path.to_owned());
         }
         let is_for_another = |host: &Host<'_>| {
-            let others = self.estate.deployments.iter();
-            let mut others =
-                others.filter(|own| own.root == host.root && own.environment != host.environment);
+            let others = self.environments.get(host.root).into_iter().flatten();
+            let mut others = others.filter(|own| **own != host.environment);
             let folders = path.parent().into_iter().flat_map(Path::iter);
             let folders = folders.skip(paths::shared_depth(path, &self.folder(host.root)));
-            others.any(|other| folders.clone().any(|name| name == &*other.environment))
+            others.any(|other| folders.clone().any(|name| name == *other))
         };
         of_its_root.into_iter().filter(|at| !is_for_another(&self.hosts[*at])).collect()
     }
 
     pub(super) fn tell_of_orphans(&mut self) {
-        let is_configured = |root: &&str| {
-            self.survey.config.is_workload_of(&self.folder(root), Path::new("")).is_some()
-        };
+        let is_configured = |root: &PathBuf| self.survey.config.lists_workloads_of(root);
         let Some((first, others)) = self.orphans.split_first() else { return };
-        if self.roots.len() > 1 && !self.roots.iter().any(is_configured) {
+        if self.roots.len() > 1 && !self.residents.keys().any(is_configured) {
             let others = match others.len() {
                 0 => String::new(),
                 count => format!(", nor are {} of manifests", counted(count, "more file")),

@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use seaworthy_model::kubernetes::{Manifests, Object, Unbound};
 use seaworthy_model::nodes::minor_version;
 use seaworthy_model::{Cluster, Deployment, DeploymentId, Estate, Fact};
@@ -30,6 +31,10 @@ struct Binder<'a> {
     estate: &'a Estate,
     hosts: Vec<Host<'a>>,
     roots: BTreeSet<&'a str>,
+    /// By the folder of their root.
+    residents: FxHashMap<PathBuf, Vec<usize>>,
+    /// All those of each root, with a cluster or without.
+    environments: FxHashMap<&'a str, Vec<&'a str>>,
     items: Vec<Item>,
     /// The paths that are for no cluster, because there are several.
     orphans: Vec<PathBuf>,
@@ -108,8 +113,29 @@ impl<'a> Binder<'a> {
             });
         }
         let roots = hosts.iter().map(|host| host.root).collect();
+        let (mut residents, mut environments) = (FxHashMap::default(), FxHashMap::default());
+        for (at, host) in hosts.iter().enumerate() {
+            residents
+                .entry(sources.absolute(Path::new(host.root)))
+                .or_insert_with(Vec::new)
+                .push(at);
+        }
+        for Deployment { root, environment, .. } in &estate.deployments {
+            environments.entry(root.as_str()).or_insert_with(Vec::new).push(environment.as_str());
+        }
         let (items, orphans, problems) = Default::default();
-        Self { sources, survey, estate, hosts, roots, items, orphans, problems }
+        Self {
+            sources,
+            survey,
+            estate,
+            hosts,
+            roots,
+            residents,
+            environments,
+            items,
+            orphans,
+            problems,
+        }
     }
 
     fn add(&mut self, item: Item, hosts: &[usize]) {
@@ -121,6 +147,11 @@ impl<'a> Binder<'a> {
 
     fn hosts_where(&self, test: impl Fn(&Host<'a>) -> bool) -> Vec<usize> {
         (0..self.hosts.len()).filter(|at| test(&self.hosts[*at])).collect()
+    }
+
+    fn hosts_in<'p>(&self, folders: impl Iterator<Item = &'p Path>) -> Vec<usize> {
+        let hosts = folders.filter_map(|folder| self.residents.get(folder)).flatten().copied();
+        hosts.collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     fn folder(&self, root: &str) -> PathBuf {

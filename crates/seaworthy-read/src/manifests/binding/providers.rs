@@ -35,16 +35,19 @@ impl Binder<'_> {
                 && (host.environment == environment
                     || [host.environment, environment].contains(&DEFAULT))
         };
-        let is_listed = |host: &Host<'_>| {
-            self.survey
-                .config
-                .is_workload_of(&self.folder(host.root), &self.folder(root).join("main.tf"))
-        };
-        let configured = self.hosts_where(|host| fits(host) && is_listed(host) == Some(true));
+        let config = &self.survey.config;
+        let file = self.folder(root).join("main.tf");
+        let mut configured = self.hosts_in(config.roots_of_workload(&file));
+        configured.retain(|at| fits(&self.hosts[*at]));
         if configured.is_empty() && *checked {
             let has_own = self.roots.contains(root.as_str());
             let possible = self.hosts_where(|host| {
-                fits(host) && if has_own { host.root == root } else { is_listed(host).is_none() }
+                fits(host)
+                    && if has_own {
+                        host.root == root
+                    } else {
+                        !config.lists_workloads_of(&self.folder(host.root))
+                    }
             });
             let gap = Gap::needing(
                 format!("a provider in {root} does not say which cluster it points at"),
