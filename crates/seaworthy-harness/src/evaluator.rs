@@ -55,7 +55,7 @@ fn evaluate(expression: &str) -> bool {
     let text = format!("{DECLARATIONS}output \"it\" {{\nvalue = (\n{expression}\n)\n}}\n");
     let file = sources.add_text("main.tf", text);
     let loader = Arc::new(Loader::new(sources, None));
-    let root = loader.module_of_text(Path::new(run::FOLDER), file);
+    let root = loader.module_of_text(Path::new(run::FOLDER), &file);
     let is_sound = root.problems().is_empty();
     let evaluator = Evaluator::new(loader, root, RootSettings::default(), Rc::new(NoProviders));
     for (_, value) in evaluator.outputs() {
