@@ -4,7 +4,6 @@
 
 mod admission_policy;
 pub mod azure;
-mod cache;
 mod cluster;
 mod defaults;
 mod edit;

@@ -1,9 +1,9 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
-use crate::{Encoding, FileId, Span};
+use crate::{Encoding, FileId, Span, locked};
 
 /// The decoded text of one input.
 #[derive(Debug)]
@@ -72,14 +72,14 @@ impl SourceFile {
 
     /// Keeps a range out of every excerpt.
     pub fn mark_secret(&self, range: Range<usize>) {
-        let mut secrets = self.secrets.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut secrets = locked(&self.secrets);
         if !secrets.contains(&range) {
             secrets.push(range);
         }
     }
 
     pub fn secrets(&self) -> Vec<Range<usize>> {
-        self.secrets.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        locked(&self.secrets).clone()
     }
 
     /// Notes that a program wrote down what it found here, as in a plan, so no edit cures anything.

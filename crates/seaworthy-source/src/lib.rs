@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to seaworthy and offers no stable interface.
 
+mod cache;
 mod decode;
 pub mod document;
 mod downloads;
@@ -15,6 +16,7 @@ mod span;
 mod stray;
 mod suggest;
 
+pub use cache::{Cache, locked};
 pub use decode::{Encoding, encode_like};
 pub use file::{Position, SourceFile};
 pub use file_system::{Entry, FileSystem};

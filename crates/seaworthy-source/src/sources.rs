@@ -205,7 +205,7 @@ impl Sources {
     }
 
     /// Keeps a file only if it is text that `wanted` accepts. It fails for one that `wanted` would
-    /// accept but for its encoding, and for a link to a place outside, which may be such a file.
+    /// accept but for its encoding, and for one that cannot be looked at, which may be such a file.
     pub fn load_if(
         &self,
         path: &Path,
@@ -216,8 +216,8 @@ impl Sources {
                 Ok(Some(self.keep(decoded, self.absolute(path))))
             }
             Ok(Err(refused)) if wanted(&refused.legible()) => Err(refused.error),
-            Err(error @ ReadError::Outside) => Err(error),
-            _ => Ok(None),
+            Ok(_) | Err(ReadError::Missing | ReadError::NotAFile) => Ok(None),
+            Err(error) => Err(error),
         }
     }
 

@@ -13,10 +13,10 @@ use std::sync::{Arc, LazyLock};
 use cel::common::value::Val;
 use cel::{Context, Env, ExecutionError, IdedExpr, Value, extensions};
 use seaworthy_model::Gap;
+use seaworthy_source::Cache;
 
 pub(crate) use self::rules::{Inputs, Rules};
 use self::values::{MAX_STEPS, Watch};
-use crate::cache::Cache;
 use crate::stack;
 
 /// Each may add a level to the syntax tree, which is measured only once it is built.
@@ -58,7 +58,7 @@ enum Fault {
 impl Expression {
     fn new(text: &str) -> Arc<Self> {
         static EXPRESSIONS: Cache<String, Arc<Expression>> = Cache::new();
-        EXPRESSIONS.get(text.to_owned(), || {
+        EXPRESSIONS.get(text, || {
             Arc::new(Self {
                 text: text.trim().to_owned(),
                 tree: stack::to_compile(|| compile(text)),

@@ -22,11 +22,11 @@ use regorus::{Engine, LimitError, PolicyLengthConfig, Value};
 use rustc_hash::FxHashMap;
 use seaworthy_model::Gap;
 use seaworthy_model::kubernetes::{Content, Tree};
+use seaworthy_source::{Cache, locked};
 
 pub(crate) use self::footprint::Footprint;
 use self::footprint::{Depth, Sighting};
 pub use self::watchdog::on_runaway_policy;
-use crate::cache::{Cache, locked};
 use crate::envelope::WITHHELD;
 use crate::stack;
 
@@ -37,7 +37,7 @@ const SLOWDOWN: u32 = if cfg!(debug_assertions) { 4 } else { 1 };
 /// Far beyond any template, and room for what the rewriting adds.
 const MAX_BYTES: u32 = 4 << 20;
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Sources {
     /// The template's own module, and then its libraries.
     pub(crate) modules: Vec<String>,
@@ -79,11 +79,10 @@ impl Check {
         static PROGRAMS: Cache<Sources, Result<Arc<Program>, Gap>> = Cache::new();
         static CHECKS: Cache<(Sources, String), Arc<Check>> = Cache::new();
         parameters.gap().cloned().map_or(Ok(()), Err)?;
-        let program = PROGRAMS.get(sources.clone(), || {
-            stack::to_compile(|| Program::compile(sources)).map(Arc::new)
-        })?;
+        let program = PROGRAMS
+            .get(sources, || stack::to_compile(|| Program::compile(sources)).map(Arc::new))?;
         let parameters = value(parameters);
-        Ok(CHECKS.get((sources.clone(), parameters.to_string()), || {
+        Ok(CHECKS.get(&(sources.clone(), parameters.to_string()), || {
             Arc::new(Self {
                 footprint: stack::to_compile(|| tracer::trace(&program.modules, &parameters)),
                 program,

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, Once, OnceLock};
 use std::thread;
 use std::time::Duration;
 
-use crate::cache::locked;
+use seaworthy_source::locked;
 
 /// As long as Gatekeeper's webhook has for all of its constraints, and far past the time at which
 /// an evaluation stops by itself, so that a busy machine does not set it off.

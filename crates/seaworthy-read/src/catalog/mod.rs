@@ -3,7 +3,6 @@
 //! No evaluation ever waits for another. Each works against the catalog of the round before and
 //! records what it asked; when a later catalog answers differently, it is evaluated again.
 
-mod memo;
 mod search;
 mod states;
 

@@ -1,9 +1,11 @@
 //! Finds VPCs and subnets by their attributes, as AWS's filters do.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
+use seaworthy_source::Cache;
 use seaworthy_terraform::{Refinement, Text, Value};
 
-use super::memo::Memo;
 use super::{Export, Owner, UNCERTAIN};
 
 /// One attribute that must have one of some values. `tags.NAME` is a tag.
@@ -18,7 +20,7 @@ pub(crate) struct Condition {
 pub(super) struct Exports {
     pub(super) all: Vec<(Owner, Export)>,
     /// By attribute. Without them, a thousand roots would each look at a thousand roots' subnets.
-    indexes: Memo<String, Index>,
+    indexes: Cache<String, Arc<Index>>,
 }
 
 /// The places of the exports that may have an attribute, by its value and by its sort of value.
@@ -90,7 +92,7 @@ impl Exports {
         places.into_iter().map(|at| &self.all[at]).collect()
     }
 
-    fn index(&self, attribute: &str) -> Index {
+    fn index(&self, attribute: &str) -> Arc<Index> {
         let mut index = Index::default();
         for (at, (_, export)) in self.all.iter().enumerate() {
             let sort = match value_of(export, attribute) {
@@ -103,7 +105,7 @@ impl Exports {
             };
             index.by_sort.entry(sort).or_default().push(at);
         }
-        index
+        Arc::new(index)
     }
 }
 
@@ -173,5 +175,39 @@ fn matches(own: &Text, wanted: &Text) -> Option<bool> {
         Some("*") => Some(true),
         Some(pattern) => Some(wildmatch::WildMatch::new(pattern).matches(own.as_str()?)),
         None => own.equals(wanted).ok(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use seaworthy_terraform::{Cause, Unknown};
+
+    use super::*;
+    use crate::catalog::Kind;
+
+    #[test]
+    fn the_index_leaves_out_only_what_cannot_meet_a_condition() {
+        let unknown = |name| Unknown::new(name, Cause::Workspace, None);
+        let id = |name| Text::hole(unknown(name).refined(Refinement::Allocated));
+        let texts =
+            ["a".into(), "b".into(), "a*".into(), id("c"), id("d"), Text::hole(unknown("e"))];
+        let tags = texts.iter().map(|own| Value::object([("team", own.clone().into())]));
+        let all = tags.chain([Value::object::<&str>([]), unknown("f").into()]).map(|tags| {
+            let (key, identity) = Default::default();
+            let attributes = Value::object([("tags", tags)]);
+            let owner = Owner { deployment: None, environment: String::new() };
+            (owner, Export { kind: Kind::AwsSubnet, key, identity, attributes })
+        });
+        let exports = Exports { all: all.collect(), ..Exports::default() };
+        for wanted in &texts {
+            let condition =
+                Condition { attribute: "tags.team".into(), any_of: vec![wanted.clone()] };
+            let left = exports.candidates(std::slice::from_ref(&condition));
+            for own in &exports.all {
+                let is_left = left.iter().any(|other| std::ptr::eq(*other, own));
+                assert!(is_left || condition.is_met_by(&own.1) == Some(false), "{wanted} {own:?}");
+            }
+            assert_eq!(left.len() < exports.all.len(), condition.can_be_looked_up(), "{wanted}");
+        }
     }
 }

@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use seaworthy_source::paths;
+use seaworthy_source::{Cache, paths};
 use seaworthy_terraform::{Backend, Entry, Value};
 
-use super::memo::Memo;
 use super::{Owner, digest};
 
 /// The settings that tell one state from another in the same place.
@@ -49,7 +48,7 @@ pub(super) struct States {
     all: Vec<Arc<State>>,
     by_name: FxHashMap<PathBuf, Vec<usize>>,
     /// Where no name settles it, every state has to be compared.
-    compared: Memo<Wanted, Vec<(Match, usize)>>,
+    compared: Cache<Wanted, Arc<[(Match, usize)]>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use seaworthy_model::kubernetes::{Content, Delivery, Manifests, Object, Tree, apis};
 use seaworthy_model::{Fact, Gap, Origin, Subject};
-use seaworthy_source::Problem;
+use seaworthy_source::{Problem, Span};
 
 use super::converter::Converter;
 use super::meaning::Meaning;
@@ -141,8 +141,21 @@ impl Intake {
 /// The parts of a Secret that hold its values.
 pub(super) fn secret_parts(body: &Tree) -> impl Iterator<Item = &Tree> {
     let fields = SECRET_FIELDS.into_iter().filter_map(|key| body.get(key));
-    let values = fields.flat_map(|own| own.members().unwrap_or_default()).map(|(_, value)| value);
-    values.chain(body.at(&["metadata", "annotations", LAST_APPLIED]))
+    fields.flat_map(leaves).chain(body.at(&["metadata", "annotations", LAST_APPLIED]))
+}
+
+fn leaves(tree: &Tree) -> Vec<&Tree> {
+    match &tree.content {
+        Content::Map(members) => members.iter().flat_map(|(_, value)| leaves(value)).collect(),
+        Content::List(items) => items.iter().flat_map(leaves).collect(),
+        _ => vec![tree],
+    }
+}
+
+/// All that a value holds too, since a Secret that the API would refuse still has secrets.
+fn extent(value: &Tree) -> Span {
+    let spans = leaves(value).into_iter().map(|leaf| leaf.span);
+    spans.filter(|span| span.file() == value.span.file()).fold(value.span, Span::to)
 }
 
 /// Keys stay, since a policy may ask for them.
@@ -150,7 +163,7 @@ fn without_secrets(body: &Tree) -> Tree {
     let gap = Gap::needing("the values of a Secret are not read", "a check by hand");
     let content = Content::Unknown(gap.into());
     let hidden =
-        |value: &Tree| Tree { content: content.clone(), span: value.span, sensitive: true };
+        |value: &Tree| Tree { content: content.clone(), span: extent(value), sensitive: true };
     let mut body = body.clone();
     for key in SECRET_FIELDS {
         let Some(values) = body.get(key) else { continue };

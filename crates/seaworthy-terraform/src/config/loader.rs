@@ -1,25 +1,28 @@
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use seaworthy_source::document::parse_json;
-use seaworthy_source::{Problem, ReadError, SourceFile, Sources, paths};
+use seaworthy_source::{Cache, Problem, ReadError, SourceFile, Sources, paths};
 
-use super::cache::Cache;
 use super::{Module, VariableFile, overrides};
 use crate::Cause;
 use crate::syntax::{self, Body, Expression};
+
+/// Paths are in their normal form, so their bytes are compared, which is far quicker.
+type ByPath<T> = Cache<OsString, T>;
 
 /// Parses each module, variable file and template once, for any number of threads.
 #[derive(Debug)]
 pub struct Loader {
     sources: Arc<Sources>,
     module_cache: Option<PathBuf>,
-    listings: Cache<Option<Arc<[PathBuf]>>>,
-    parsed: Cache<Arc<Result<Parsed, ReadError>>>,
-    modules: Cache<Arc<Module>>,
-    called: Cache<Result<Arc<Module>, String>>,
-    variable_files: Cache<Arc<VariableFile>>,
-    templates: Cache<Result<Arc<Expression>, Problem>>,
+    listings: ByPath<Option<Arc<[PathBuf]>>>,
+    parsed: ByPath<Arc<Result<Parsed, ReadError>>>,
+    modules: ByPath<Arc<Module>>,
+    called: ByPath<Result<Arc<Module>, String>>,
+    variable_files: ByPath<Arc<VariableFile>>,
+    templates: ByPath<Result<Arc<Expression>, Problem>>,
 }
 
 /// One file of a module.
@@ -65,7 +68,7 @@ impl Loader {
 
     /// The module in a folder. One that cannot be read is empty, with problems that say why.
     pub fn module(&self, folder: &Path) -> Arc<Module> {
-        self.modules.get(folder, || {
+        self.modules.get(folder.as_os_str(), || {
             let file_system = self.sources.file_system();
             let listed = self.configuration_files(folder);
             let files = listed.iter().map(|path| (path.as_path(), self.parsed(path)));
@@ -89,7 +92,7 @@ impl Loader {
 
     /// The module that a local `source` names, or the end of a sentence on why there is none.
     pub fn called_module(&self, folder: &Path) -> Result<Arc<Module>, String> {
-        self.called.get(folder, || {
+        self.called.get(folder.as_os_str(), || {
             self.sources.admit_if_nearby(folder, |real| {
                 let entries = self.sources.file_system().entries(real).unwrap_or_default();
                 entries.iter().any(|entry| is_configuration_file(entry.name.as_ref()))
@@ -109,18 +112,19 @@ impl Loader {
     }
 
     pub fn variable_file(&self, path: &Path) -> Arc<VariableFile> {
-        self.variable_files.get(path, || Arc::new(VariableFile::read(&self.sources, path)))
+        self.variable_files
+            .get(path.as_os_str(), || Arc::new(VariableFile::read(&self.sources, path)))
     }
 
     pub(crate) fn template(&self, file: &SourceFile) -> Result<Arc<Expression>, Problem> {
-        self.templates.get(file.path(), || syntax::parse_template(file).map(Arc::new))
+        self.templates.get(file.path().as_os_str(), || syntax::parse_template(file).map(Arc::new))
     }
 
     /// What a folder holds, sorted; nothing if it cannot be listed.
     pub fn list(&self, folder: &Path) -> Arc<[PathBuf]> {
         let list = || self.sources.list(folder).ok().map(Arc::from);
         // A folder that was refused may have been admitted since.
-        self.listings.get(folder, list).or_else(list).unwrap_or_default()
+        self.listings.get(folder.as_os_str(), list).or_else(list).unwrap_or_default()
     }
 
     /// Parses one of the [files of a module](Self::configuration_files) before the module is asked
@@ -130,7 +134,7 @@ impl Loader {
     }
 
     fn parsed(&self, path: &Path) -> Arc<Result<Parsed, ReadError>> {
-        self.parsed.get(path, || {
+        self.parsed.get(path.as_os_str(), || {
             let mut loaded = self.sources.load(path);
             if matches!(loaded, Err(ReadError::Outside)) {
                 self.sources.admit_if_nearby(path, is_configuration_file);

@@ -1,7 +1,6 @@
 //! Modules and variable files as they are on disk, before anything is evaluated.
 
 mod assignments;
-mod cache;
 mod installed;
 mod loader;
 mod module;

@@ -52,6 +52,7 @@ resource "kubectl_manifest" "secret" {
 /// All on the line of a finding.
 const MANIFESTS: &str = "{apiVersion: v1, kind: List, items: [\
     {apiVersion: v1, kind: Secret, metadata: {name: c}, data: {a: aHVudGVy}, stringData: {b: hunter2}}, \
+    {apiVersion: v1, kind: Secret, metadata: {name: e}, data: [hunter2], stringData: {b: {c: hunter2}}}, \
     {apiVersion: batch/v1beta1, kind: CronJob, metadata: {name: d}, env: [{name: DB_PASSWORD, value: hunter2}]}]}";
 
 /// Each command must show `proof`, so that the secret had its chance.
