@@ -10,6 +10,9 @@ pub(super) const EXCESSES: &[Excess] = &[
     ("A file, or standard input", |own| {
         File::create(own.path().join("a.tf")).unwrap().set_len(65 << 20).unwrap();
     }),
+    ("A file, or standard input", |own| {
+        File::create(own.path().join("a.yaml")).unwrap().set_len(65 << 20).unwrap();
+    }),
     ("`seaworthy.toml`", |own| _ = own.write("seaworthy.toml", " ".repeat(3 << 20))),
     (NESTING, |own| manifest(own, &"[".repeat(100_000))),
     (NESTING, |own| manifest(own, &format!("\n{}a", "- ".repeat(10_000)))),
