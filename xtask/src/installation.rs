@@ -13,6 +13,7 @@ use seaworthy_source::document::parse_yaml;
 use crate::oracles::{ACTIONLINT, CHECK_JSONSCHEMA};
 use crate::workspace::{self, output};
 
+const UNPUBLISHED: [&str; 4] = ["parse-floor", "seaworthy-harness", "seaworthy-loopback", "xtask"];
 const EXAMPLE: &str = "examples/aks-cannot-upgrade";
 const FINDING: &str = "no-room-to-upgrade";
 
@@ -81,7 +82,7 @@ impl Trial {
     fn through_packages(&self) -> Result<Command> {
         let mut package = self.command(env!("CARGO"));
         package.current_dir(&self.clone).args(["package", "--no-verify", "--workspace"]);
-        output(package.args(["--exclude", "xtask", "--exclude", "seaworthy-loopback"]))?;
+        output(package.args(UNPUBLISHED.iter().flat_map(|name| ["--exclude", name])))?;
         let (unpacked, root) = (self.scratch.join("packages"), self.scratch.join("packaged"));
         fs::create_dir(&unpacked)?;
         let mut install = self.install(&root);
