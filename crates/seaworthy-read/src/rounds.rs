@@ -60,7 +60,7 @@ pub(crate) fn run(
         wants_details: request.wants_details,
         wants_states: survey.roots.iter().any(|root| root.traits.has(Traits::READS_STATE)),
     };
-    let mut outcomes: Vec<_> = units.par_iter().map(|unit| unit.read(&context)).collect();
+    let mut outcomes = read_all(&units, &context);
 
     // Other roots are evaluated only when they may answer these, or add to them.
     let asking = || outcomes.iter().filter(|outcome| !outcome.inquiry.is_empty());
@@ -83,9 +83,7 @@ pub(crate) fn run(
             .collect();
         add_roots(&mut units, &planner, &siblings);
         companions.join(loader, &mut units[outcomes.len()..]);
-        let further: Vec<_> =
-            units[outcomes.len()..].par_iter().map(|unit| unit.read(&context)).collect();
-        outcomes.extend(further);
+        outcomes.extend(read_all(&units[outcomes.len()..], &context));
         settle(&units, &mut outcomes, &mut context, stated);
         if !captures.is_empty() {
             leave_out_what_is_declared(&units, &mut outcomes, &mut context, stated);
@@ -93,6 +91,11 @@ pub(crate) fn run(
     }
     survey.problems.extend(companions.problems);
     (outcomes, captures)
+}
+
+/// One may take a hundred times as long as the next, so each is a job of its own.
+fn read_all(units: &[Unit], context: &Context<'_>) -> Vec<Outcome> {
+    units.par_iter().with_max_len(1).map(|unit| unit.read(context)).collect()
 }
 
 fn add_captures(
@@ -157,10 +160,10 @@ fn settle(units: &[Unit], outcomes: &mut [Outcome], context: &mut Context<'_>, s
         context.catalog =
             Arc::new(rayon::join(|| catalog(stated, units, outcomes), || drop(old)).0);
         let context = &*context;
-        let outdated = units
-            .par_iter()
-            .zip(outcomes.par_iter_mut())
-            .filter(|(unit, outcome)| outcome.inquiry.is_outdated(&context.catalog, &unit.owner()));
+        let outdated =
+            units.par_iter().zip(outcomes.par_iter_mut()).with_max_len(1).filter(
+                |(unit, outcome)| outcome.inquiry.is_outdated(&context.catalog, &unit.owner()),
+            );
         if outdated.map(|(unit, outcome)| *outcome = unit.read(context)).count() == 0 {
             return;
         }

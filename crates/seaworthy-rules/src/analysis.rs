@@ -29,7 +29,13 @@ pub(crate) struct Analysis<'a> {
 impl<'a> Analysis<'a> {
     pub(crate) fn of(estate: &'a Estate) -> Self {
         let clusters: Vec<_> = estate.checked_clusters().collect();
-        let flows = || clusters.par_iter().map(|own| (*own, required_flows(estate, own))).collect();
+        let flows = || {
+            clusters
+                .par_iter()
+                .with_max_len(1)
+                .map(|own| (*own, required_flows(estate, own)))
+                .collect()
+        };
         let ((budgets, ledger), (hearing, flows)) = rayon::join(
             || (budgets(estate), Ledger::of(estate)),
             || rayon::join(|| Hearing::of(estate), flows),

@@ -65,12 +65,13 @@ fn security_group_rule(index: usize) -> String {
 }
 
 fn eks_pool(index: usize) -> String {
+    let subnet = if index == 0 { private_subnet("pools", 1, 1) } else { String::new() };
     format!(
-        r#"resource "aws_eks_node_group" "more_{index}" {{
+        r#"{subnet}resource "aws_eks_node_group" "more_{index}" {{
   cluster_name    = aws_eks_cluster.main.name
   node_group_name = "more-{index}"
   node_role_arn   = aws_iam_role.this["nodes"].arn
-  subnet_ids      = aws_subnet.private[*].id
+  subnet_ids      = [aws_subnet.pools.id]
   labels          = {{ team = "team-{index}" }}
   launch_template {{
     id      = aws_launch_template.workers.id
@@ -87,14 +88,13 @@ fn eks_pool(index: usize) -> String {
 }
 
 fn aks_pool(index: usize) -> String {
-    let subnet = if index == 0 { subnet("pools", 4, 4) } else { String::new() };
+    let subnet = if index == 0 { subnet("pools", 2, 2) } else { String::new() };
     format!(
         r#"{subnet}resource "azurerm_kubernetes_cluster_node_pool" "more_{index}" {{
   name                  = "more{index}"
   kubernetes_cluster_id = azurerm_kubernetes_cluster.shop.id
   vm_size               = "Standard_D4s_v5"
   node_count            = 1
-  max_pods              = 10
   vnet_subnet_id        = azurerm_subnet.pools.id
 }}
 "#
@@ -102,19 +102,22 @@ fn aks_pool(index: usize) -> String {
 }
 
 fn eks_subnet(index: usize) -> String {
+    private_subnet(&format!("more-{index}"), 12, 2048 + index)
+}
+
+fn private_subnet(name: &str, bits: u8, number: usize) -> String {
     format!(
-        r#"resource "aws_subnet" "more_{index}" {{
+        r#"resource "aws_subnet" "{name}" {{
   vpc_id            = aws_vpc.main.id
-  availability_zone = local.zones[{index} % 2]
-  cidr_block        = cidrsubnet(var.vpc_cidr, 12, {})
+  availability_zone = local.zones[{number} % 2]
+  cidr_block        = cidrsubnet(var.vpc_cidr, {bits}, {number})
 }}
 
-resource "aws_route_table_association" "more_{index}" {{
-  subnet_id      = aws_subnet.more_{index}.id
+resource "aws_route_table_association" "{name}" {{
+  subnet_id      = aws_subnet.{name}.id
   route_table_id = aws_route_table.private.id
 }}
-"#,
-        2048 + index
+"#
     )
 }
 

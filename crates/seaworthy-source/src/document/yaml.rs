@@ -14,7 +14,7 @@ const BYTES_PER_NODE: usize = 128;
 const SHALLOW_QUOTE: &str = "invalid indentation in quoted scalar";
 /// Each one parses the file again.
 const MAX_REPAIRS: usize = 64;
-const MAX_REPAIRED_BYTES: usize = 16 << 20;
+const MAX_REPAIRED_BYTES: usize = 4 << 20;
 
 /// Parses every document of a YAML stream, resolving aliases and merge keys.
 pub fn parse_yaml(file: &SourceFile) -> Result<Vec<Node>, Problem> {
@@ -24,6 +24,10 @@ pub fn parse_yaml(file: &SourceFile) -> Result<Vec<Node>, Problem> {
 /// The same for a stretch of the file that holds whole documents.
 pub fn parse_yaml_part(file: &SourceFile, part: Range<usize>) -> Result<Vec<Node>, Problem> {
     let mut text = Cow::Borrowed(&file.text()[part.clone()]);
+    // The parser holds all of a line in brackets before it gives out the first node.
+    if text.len() > MAX_NODES && text.matches(',').nth(MAX_NODES).is_some() {
+        return Err(too_many(file.span(part.start..part.start), MAX_NODES));
+    }
     let mut repairs = 0..MAX_REPAIRS.min(MAX_REPAIRED_BYTES / (part.len() + 1));
     loop {
         let parsed = parse_text(file, part.clone(), &text);

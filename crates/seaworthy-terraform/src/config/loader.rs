@@ -1,6 +1,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use seaworthy_source::document::parse_json;
 use seaworthy_source::{Cache, Problem, ReadError, SourceFile, Sources, paths};
@@ -19,6 +20,8 @@ pub struct Loader {
     module_cache: Option<PathBuf>,
     listings: ByPath<Option<Arc<[PathBuf]>>>,
     parsed: ByPath<Arc<Result<Parsed, ReadError>>>,
+    /// The files of each module, and how many have been taken to be parsed.
+    queues: ByPath<Arc<(Vec<PathBuf>, AtomicUsize)>>,
     modules: ByPath<Arc<Module>>,
     called: ByPath<Result<Arc<Module>, String>>,
     variable_files: ByPath<Arc<VariableFile>>,
@@ -51,6 +54,7 @@ impl Loader {
             module_cache,
             listings: Cache::default(),
             parsed: Cache::default(),
+            queues: Cache::default(),
             modules: Cache::default(),
             called: Cache::default(),
             variable_files: Cache::default(),
@@ -68,9 +72,14 @@ impl Loader {
 
     /// The module in a folder. One that cannot be read is empty, with problems that say why.
     pub fn module(&self, folder: &Path) -> Arc<Module> {
+        // A thread that wants the same module takes the next file, instead of waiting.
+        let queue = || Arc::new((self.configuration_files(folder), AtomicUsize::new(0)));
+        let (listed, next) = &*self.queues.get(folder.as_os_str(), queue);
+        while let Some(path) = listed.get(next.fetch_add(1, Ordering::Relaxed)) {
+            self.parse_ahead(path);
+        }
         self.modules.get(folder.as_os_str(), || {
             let file_system = self.sources.file_system();
-            let listed = self.configuration_files(folder);
             let files = listed.iter().map(|path| (path.as_path(), self.parsed(path)));
             let files =
                 files.filter(|(path, parsed)| parsed.is_ok() || !file_system.is_folder(path));

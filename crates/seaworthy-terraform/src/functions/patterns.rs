@@ -13,6 +13,7 @@ use crate::{Kind, Refinement, Text, TextBuilder, Type, Value};
 
 const STEPS_PER_PATTERN_BYTE: usize = 10;
 const STEPS_PER_MATCH: usize = 8;
+const BYTES_SEARCHED_PER_STEP: usize = 4;
 /// The sizes that a compiled pattern is tried at, and the steps that each takes.
 const SIZES: [(usize, usize); 3] = [(64 << 10, 1_000), (1 << 20, 30_000), (10 << 20, 400_000)];
 
@@ -152,5 +153,5 @@ fn compiled(call: &Call<'_>, pattern: &str) -> Answer<Rc<Regex>> {
 fn steps_per_match(pattern: &str, text: &str) -> usize {
     let may_run_on =
         (pattern.contains('|') || pattern.contains(")?")) && pattern.contains(['*', '+']);
-    STEPS_PER_MATCH + if may_run_on { text.len() / (8 * BYTES_PER_STEP) } else { 0 }
+    STEPS_PER_MATCH + if may_run_on { text.len() / BYTES_SEARCHED_PER_STEP } else { 0 }
 }

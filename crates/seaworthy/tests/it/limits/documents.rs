@@ -18,6 +18,7 @@ pub(super) const EXCESSES: &[Excess] = &[
     (NESTING, |own| manifest(own, &format!("\n{}a", "- ".repeat(10_000)))),
     (NESTING, |own| variables(own, &"[".repeat(100_000))),
     ("Values in JSON", |own| variables(own, &format!("[{}", ",".repeat(4 << 20)))),
+    ("Keys and values in YAML", |own| manifest(own, &format!("[[{}]]", "1,".repeat(3 << 20)))),
     ("Keys and values in YAML", |own| {
         let text = "x".repeat(3 << 20);
         manifest(own, &format!("{}{text}{}", "&a [".repeat(100), "]".repeat(100)));
