@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 
 use super::measure::Cost;
-use super::{Aim, Build, count, print_ratio};
+use super::{Build, count};
 use crate::oracles::{TFLINT, TRIVY};
 use crate::{python, workspace};
 
@@ -56,7 +56,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         let theirs = theirs.collect::<Result<Vec<_>>>()?;
         let fastest = theirs.iter().min_by_key(|cost| cost.time).context("name a peer")?;
         println!("  speed over the fastest peer: {:.0}", fastest.time_over(ours));
-        print_ratio("time over the floor", ours.time_over(floor), Aim::AtMost(3.0));
+        println!("  time over the floor: {:.2}", ours.time_over(floor));
     }
     Ok(())
 }
