@@ -81,7 +81,7 @@ impl ControlPlane {
         Ok(plane)
     }
 
-    /// Starts the controller manager with these controllers only, such as `deployment-controller`.
+    /// Starts a controller manager with these controllers only, such as `deployment-controller`.
     pub(crate) fn start_controllers(&mut self, controllers: &[&str], flags: &[&str]) -> Result<()> {
         let controllers = format!("--controllers={}", controllers.join(","));
         let own =
@@ -175,7 +175,7 @@ impl ControlPlane {
     }
 
     fn spawn(&mut self, oracle: Oracle, name: &str, arguments: &[&str]) -> Result<()> {
-        let log = File::create(self.file(&format!("{name}.log")))?;
+        let log = File::create(self.file(&format!("{}-{name}.log", self.servers.len())))?;
         let mut command = Command::new(oracle.locate()?);
         command.current_dir(self.scratch.path()).env_clear().args(arguments);
         command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);

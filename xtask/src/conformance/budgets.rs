@@ -10,13 +10,14 @@ use serde_json::{Value, json};
 use crate::control_plane::ControlPlane;
 use crate::workspace;
 
-const CONTROLLERS: [&str; 5] = [
+const WORKLOAD_CONTROLLERS: [&str; 4] = [
     "deployment-controller",
-    "disruption-controller",
     "replicaset-controller",
     "serviceaccount-controller",
     "statefulset-controller",
 ];
+
+const UNTHROTTLED: [&str; 2] = ["--kube-api-qps=1000", "--kube-api-burst=1000"];
 
 const CLUSTER: &str =
     "apiVersion: eksctl.io/v1alpha5\nkind: ClusterConfig\nmetadata: {name: table}\n";
@@ -84,11 +85,13 @@ pub(super) fn compare() -> Result<()> {
         errors(&[("objects.yaml", &documents.join("\n---\n")), ("cluster.yaml", CLUSTER)])?;
 
     let mut plane = ControlPlane::start()?;
-    plane.start_controllers(&CONTROLLERS, &["--kube-api-qps=1000", "--kube-api-burst=1000"])?;
+    plane.start_controllers(&WORKLOAD_CONTROLLERS, &UNTHROTTLED)?;
     for object in &objects {
         create(&plane, object)?;
     }
     let pods = start_pods(&plane, scenarios.iter().map(Scenario::pods).sum())?;
+    // Only now: when a pod under two budgets changes, it counts just one of them again.
+    plane.start_controllers(&["disruption-controller"], &UNTHROTTLED)?;
     let blocked = scenarios
         .iter()
         .enumerate()
