@@ -16,6 +16,8 @@ mod python;
 mod rule_pages;
 mod workspace;
 
+use std::process::ExitCode;
+
 use clap::Parser;
 
 #[derive(Parser)]
@@ -45,8 +47,14 @@ enum Command {
     ManagedPolicies(managed_policies::Options),
 }
 
-fn main() -> anyhow::Result<()> {
-    match Command::parse() {
+fn main() -> ExitCode {
+    // Without the backtrace, which would push the cause out of a log's last lines.
+    let result = run(Command::parse()).inspect_err(|error| eprintln!("error: {error:#}"));
+    if result.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn run(command: Command) -> anyhow::Result<()> {
+    match command {
         Command::AdmissionSets(options) => admission::sets::run(&options),
         Command::Bench(options) => bench::peers::run(&options),
         Command::BenchAdmission(options) => bench::admission::run(&options),
