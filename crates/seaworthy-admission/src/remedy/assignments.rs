@@ -1,6 +1,6 @@
 //! Exclusions in Azure Policy.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 use seaworthy_model::azure_policy::{
@@ -9,6 +9,7 @@ use seaworthy_model::azure_policy::{
 use seaworthy_model::kubernetes::Tree;
 use seaworthy_model::remedy::{Change, Reach};
 use seaworthy_model::{Fact, Listing, Subject, listed};
+use seaworthy_source::locked;
 
 use super::add_new;
 use super::policies::extend;
@@ -162,7 +163,7 @@ impl AzureChanges {
                 .flatten()
                 .cloned(),
         );
-        let known = || compiled.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = || locked(&compiled.0);
         let earlier = known().get(&key).cloned();
         Some(earlier.unwrap_or_else(|| {
             let after = Arc::new(self.compile(azure));

@@ -10,15 +10,13 @@ mod traps;
 mod values;
 mod variants;
 
-use std::hash::Hash;
 use std::path::Path;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::Arc;
 
 pub(super) use chart::MANIFEST;
-use rustc_hash::FxHashMap;
 use seaworthy_model::kubernetes::{Delivery, Release};
 use seaworthy_model::{Fact, Gap, Need, Origin};
-use seaworthy_source::{Problem, Sources, Span};
+use seaworthy_source::{Cache, Problem, Sources, Span};
 pub(crate) use source::ChartSource;
 pub use source::RemoteChart;
 pub use stated::ChartRequest;
@@ -29,7 +27,7 @@ pub(super) use values::Values;
 use self::chart::Chart;
 use self::loader::Loader;
 use self::search::Search;
-use self::template::{Document, Failure, Run};
+use self::template::{Failure, Run, Runs};
 use self::variants::{Draft, Variants};
 use super::objects::{Arrival, Intake, Part};
 use super::outline::{Outline, place_all_at};
@@ -76,34 +74,15 @@ pub struct WantedChart {
 pub(super) struct Helm<'a> {
     sources: &'a Sources,
     cache: Option<&'a Path>,
-    charts: Memo<ChartSource, Loaded>,
+    charts: Cache<ChartSource, Arc<Loaded>>,
     runs: Arc<Runs>,
 }
 
-type Runs = Memo<Run, Result<Vec<Document>, Failure>>;
-
 type Loaded = (Result<Chart, Gap>, Vec<(RemoteChart, bool)>);
-
-/// Whoever asks for a key first does the work, and the others wait for it.
-struct Memo<K, V>(Mutex<FxHashMap<K, Arc<OnceLock<Arc<V>>>>>);
-
-impl<K: Clone + Eq + Hash, V> Memo<K, V> {
-    fn get(&self, key: &K, make: impl FnOnce() -> V) -> Arc<V> {
-        let mut cells = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let cell = Arc::clone(cells.entry(key.clone()).or_default());
-        drop(cells);
-        Arc::clone(cell.get_or_init(|| Arc::new(make())))
-    }
-}
 
 impl<'a> Helm<'a> {
     pub(super) fn new(sources: &'a Sources, cache: Option<&'a Path>) -> Self {
-        Self {
-            sources,
-            cache,
-            charts: Memo(Mutex::default()),
-            runs: Arc::new(Memo(Mutex::default())),
-        }
+        Self { sources, cache, charts: Cache::new(), runs: Arc::default() }
     }
 
     pub(super) fn wanted_by(&self, install: &Install) -> Vec<WantedChart> {
@@ -143,7 +122,7 @@ impl<'a> Helm<'a> {
     fn chart(&self, source: &ChartSource) -> Arc<Loaded> {
         self.charts.get(source, || {
             let mut loader = Loader::new(self.sources, self.cache);
-            (loader.load(source, 0), loader.remote)
+            Arc::new((loader.load(source, 0), loader.remote))
         })
     }
 

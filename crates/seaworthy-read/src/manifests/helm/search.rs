@@ -93,7 +93,7 @@ impl Search {
             values::merge(&mut all, members);
         }
         let run = Run { values: Json::from(all).to_string(), ..self.run.clone() };
-        self.runs.get(&run, || run.output(chart)).as_deref().ok().map(documents)
+        self.runs.output(&run, chart).as_deref().ok().map(documents)
     }
 }
 

@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 use std::path::Path;
+use std::sync::Arc;
 use std::{fs, io};
 
 use seaworthy_model::Gap;
 use seaworthy_model::kubernetes::apis;
 use seaworthy_model::nodes::minor_version;
-use seaworthy_source::SourceFile;
 use seaworthy_source::document::{Node, parse_yaml};
+use seaworthy_source::{Cache, SourceFile};
 
 use super::chart::Chart;
 use super::source::ChartSource;
@@ -44,6 +45,16 @@ pub(super) enum Failure {
     Obstacle(Gap),
     /// What Helm says.
     Refusal(String),
+}
+
+/// Helm is run once for each different input.
+#[derive(Default)]
+pub(super) struct Runs(Cache<Run, Arc<Result<Vec<Document>, Failure>>>);
+
+impl Runs {
+    pub(super) fn output(&self, run: &Run, chart: &Chart) -> Arc<Result<Vec<Document>, Failure>> {
+        self.0.get(run, || Arc::new(run.output(chart)))
+    }
 }
 
 impl Run {

@@ -43,7 +43,7 @@ impl Variants<'_> {
         let all: Vec<_> = values.holes.all().iter().collect();
         let Some(first) = all.first() else { return Ok(()) };
         // It renders without traps, so here any failure is theirs.
-        if let Err(failure) = &*self.runs.get(run, || run.output(chart)) {
+        if let Err(failure) = &*self.runs.output(run, chart) {
             return Err(self.compared(failure).unwrap_or(&first.gap).clone());
         }
         let with = |holes: &[&Hole], by| {
@@ -84,7 +84,7 @@ impl Variants<'_> {
     }
 
     fn rendered(&mut self, run: &Run) -> Result<Vec<Draft>, Failure> {
-        let output = self.runs.get(run, || run.output(self.chart));
+        let output = self.runs.output(run, self.chart);
         let documents = output.as_ref().as_ref().map_err(Failure::clone)?;
         let unknowns = Unknowns::Marked(&self.values.holes, &self.values.secrets);
         let drafts = documents.iter().map(|Document { source, node }| Draft {
