@@ -3,6 +3,7 @@
 //! This crate is internal to seaworthy and offers no stable interface.
 
 mod access;
+mod allowances;
 mod api_model;
 mod assemble;
 mod aws;

@@ -8,6 +8,7 @@ use seaworthy_model::{Deployment, DeploymentId};
 use seaworthy_terraform::Loader;
 
 use crate::Request;
+use crate::allowances::Allowances;
 use crate::catalog::{Catalog, Owner};
 use crate::discover::{DEFAULT, Planner, Root, Survey, Traits};
 use crate::plan::Companions;
@@ -57,6 +58,7 @@ pub(crate) fn run(
         declared: Declared::default(),
         loader,
         catalog: Arc::new(catalog(stated, &[], &[])),
+        allowances: Allowances::new(),
         wants_details: request.wants_details,
         wants_states: survey.roots.iter().any(|root| root.traits.has(Traits::READS_STATE)),
     };
@@ -95,7 +97,27 @@ pub(crate) fn run(
 
 /// One may take a hundred times as long as the next, so each is a job of its own.
 fn read_all(units: &[Unit], context: &Context<'_>) -> Vec<Outcome> {
-    units.par_iter().with_max_len(1).map(|unit| unit.read(context)).collect()
+    let mut all: Vec<_> = units.par_iter().with_max_len(1).map(|unit| unit.read(context)).collect();
+    keep_to_allowances(units, &mut all, context);
+    all
+}
+
+/// Reads again those whose outcomes are stale, and tells how many they were.
+fn read_again(
+    units: &[Unit],
+    outcomes: &mut [Outcome],
+    context: &Context<'_>,
+    is_stale: impl Fn(&Unit, &Outcome) -> bool + Sync,
+) -> usize {
+    let all = units.par_iter().zip(outcomes).with_max_len(1);
+    let stale = all.filter(|(unit, outcome)| is_stale(unit, outcome));
+    stale.map(|(unit, outcome)| *outcome = unit.read(context)).count()
+}
+
+fn keep_to_allowances(units: &[Unit], outcomes: &mut [Outcome], context: &Context<'_>) {
+    read_again(units, outcomes, context, |unit, outcome| {
+        outcome.allowance.is_some_and(|had| had != context.allowances.of(unit.id))
+    });
 }
 
 fn add_captures(
@@ -136,11 +158,7 @@ fn leave_out_what_is_declared(
     }
     context.catalog = Arc::new(catalog(stated, units, outcomes));
     context.declared = Declared::by(outcomes.iter().map(|own| &own.fragment));
-    for (unit, outcome) in
-        units.iter().zip(outcomes).filter(|(unit, _)| unit.deployment.live.is_some())
-    {
-        *outcome = unit.read(context);
-    }
+    read_again(units, outcomes, context, |unit, _| unit.deployment.live.is_some());
 }
 
 fn add_roots(units: &mut Vec<Unit>, planner: &Planner<'_>, roots: &[Root]) {
@@ -159,14 +177,13 @@ fn settle(units: &[Unit], outcomes: &mut [Outcome], context: &mut Context<'_>, s
         let old = std::mem::take(&mut context.catalog);
         context.catalog =
             Arc::new(rayon::join(|| catalog(stated, units, outcomes), || drop(old)).0);
-        let context = &*context;
-        let outdated =
-            units.par_iter().zip(outcomes.par_iter_mut()).with_max_len(1).filter(
-                |(unit, outcome)| outcome.inquiry.is_outdated(&context.catalog, &unit.owner()),
-            );
-        if outdated.map(|(unit, outcome)| *outcome = unit.read(context)).count() == 0 {
+        let outdated = read_again(units, outcomes, context, |unit, outcome| {
+            outcome.inquiry.is_outdated(&context.catalog, &unit.owner())
+        });
+        if outdated == 0 {
             return;
         }
+        keep_to_allowances(units, outcomes, context);
     }
 }
 

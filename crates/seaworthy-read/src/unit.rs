@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use seaworthy_model::{Deployment, DeploymentId};
 use seaworthy_source::Problem;
-use seaworthy_terraform::{Loader, MissingModule, Module, RootSettings};
+use seaworthy_terraform::{Allowance, Loader, MissingModule, Module, RootSettings};
 
+use crate::allowances::Allowances;
 use crate::catalog::{Catalog, Directory, Inquiry, Owner, State};
 use crate::documents::Document;
 use crate::plan::Plan;
@@ -34,6 +35,7 @@ pub(crate) struct Context<'a> {
     pub(crate) catalog: Arc<Catalog>,
     /// Empty until the running clusters are read for the last time.
     pub(crate) declared: Declared,
+    pub(crate) allowances: Allowances,
     pub(crate) wants_details: bool,
     pub(crate) wants_states: bool,
 }
@@ -47,6 +49,8 @@ pub(crate) struct Outcome {
     pub(crate) problems: Vec<Problem>,
     pub(crate) missing_modules: Vec<MissingModule>,
     pub(crate) details: Option<EvaluatedRoot>,
+    /// Nothing for input that is not evaluated.
+    pub(crate) allowance: Option<Allowance>,
 }
 
 impl Unit {

@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use seaworthy_admission::without_overruns;
 use seaworthy_model::access::Ledger;
 use seaworthy_model::addresses::{Budget, budgets};
 use seaworthy_model::traffic::{Flow, required_flows};
@@ -38,7 +39,7 @@ impl<'a> Analysis<'a> {
         };
         let ((budgets, ledger), (hearing, flows)) = rayon::join(
             || (budgets(estate), Ledger::of(estate)),
-            || rayon::join(|| Hearing::of(estate), flows),
+            || rayon::join(|| without_overruns(|| Hearing::of(estate)), flows),
         );
         let mut analysis = Self {
             estate,

@@ -17,8 +17,8 @@ pub use config::{
     VersionConstraint, is_configuration_file, is_variable_file, loads_automatically,
 };
 pub use eval::{
-    Argument, Evaluator, Instance, MissingModule, Nested, NoProviders, Predecessors, Providers,
-    RootSettings,
+    Allowance, Argument, Evaluator, Instance, MissingModule, Nested, NoProviders, Predecessors,
+    Providers, RootSettings,
 };
 pub use functions::function_names;
 pub use syntax::MAX_HCL_BYTES;

@@ -7,7 +7,6 @@ mod network;
 mod rules;
 mod values;
 
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 
 use cel::common::value::Val;
@@ -17,6 +16,7 @@ use seaworthy_source::Cache;
 
 pub(crate) use self::rules::{Inputs, Rules};
 use self::values::{MAX_STEPS, Watch};
+use crate::overrun::Overrun;
 use crate::stack;
 
 /// Each may add a level to the syntax tree, which is measured only once it is built.
@@ -38,8 +38,7 @@ struct Expression {
     tree: Result<IdedExpr, Gap>,
     /// `a.?b` takes any error for absence, also the one that stands for an unknown value.
     swallows_errors: bool,
-    /// It ran out of steps on some object, and would take as long on each of the others.
-    is_too_slow: AtomicBool,
+    overrun: Overrun,
 }
 
 #[derive(Clone, Debug)]
@@ -65,7 +64,7 @@ impl Expression {
                 swallows_errors: text.contains(".?")
                     || text.contains("[?")
                     || text.contains("optional."),
-                is_too_slow: AtomicBool::new(false),
+                overrun: Overrun::default(),
             })
         })
     }
@@ -73,14 +72,14 @@ impl Expression {
     fn evaluate(&self, context: &Context<'_, 'static>) -> Outcome {
         let undecided = |gap| Outcome { value: Err(Fault::Undecided(gap)), is_sensitive: false };
         let tree = match &self.tree {
-            Ok(_) if self.is_too_slow.load(Ordering::Relaxed) => return undecided(too_slow()),
+            Ok(_) if self.overrun.has_happened() => return undecided(too_slow()),
             Ok(tree) => tree,
             Err(gap) => return undecided(gap.clone()),
         };
         let (result, watch) =
             Watch::over(|| stack::to_evaluate(|| Value::resolve_val(tree, context)));
         if watch.is_spent() {
-            self.is_too_slow.store(true, Ordering::Relaxed);
+            self.overrun.record();
             return undecided(too_slow());
         }
         // An error that `||` or `&&` got past did not matter, whatever it stood for.

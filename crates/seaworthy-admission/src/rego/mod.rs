@@ -12,7 +12,6 @@ mod watchdog;
 
 use std::cell::OnceCell;
 use std::num::{NonZeroU32, NonZeroUsize};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -28,10 +27,13 @@ pub(crate) use self::footprint::Footprint;
 use self::footprint::{Depth, Sighting};
 pub use self::watchdog::on_runaway_policy;
 use crate::envelope::WITHHELD;
+use crate::overrun::Overrun;
 use crate::stack;
 
 /// For one object and one constraint, which as a rule take less than a millisecond.
 const TIME_LIMIT: Duration = Duration::from_millis(600);
+/// Once a policy has overrun, so that many slow ones do not each take the whole time.
+const REDUCED_TIME_LIMIT: Duration = Duration::from_millis(30);
 /// regorus gets more time when it is not optimised.
 const SLOWDOWN: u32 = if cfg!(debug_assertions) { 4 } else { 1 };
 /// Far beyond any template, and room for what the rewriting adds.
@@ -59,7 +61,7 @@ pub(crate) struct Check {
     footprint: Footprint,
     /// The messages for each view of a request. Requests that look alike are evaluated once.
     answers: Mutex<FxHashMap<Vec<u8>, Arc<[String]>>>,
-    is_too_slow: AtomicBool,
+    overrun: Overrun,
 }
 
 /// A part of the input, which is converted once if some check has to be evaluated.
@@ -88,7 +90,7 @@ impl Check {
                 program,
                 parameters,
                 answers: Mutex::default(),
-                is_too_slow: AtomicBool::new(false),
+                overrun: Overrun::default(),
             })
         }))
     }
@@ -110,6 +112,9 @@ impl Check {
         review: &Input<'_>,
         inventory: Option<&Inventory>,
     ) -> Result<Arc<[String]>, Gap> {
+        if self.overrun.has_happened() {
+            return Err(too_slow());
+        }
         let look = |depth| match self.footprint.member("review") {
             Some(footprint) => footprint.look(review.tree, depth),
             None => Ok(Sighting::default()),
@@ -141,11 +146,6 @@ impl Check {
         inventory: Option<&Inventory>,
         is_sensitive: bool,
     ) -> Result<Arc<[String]>, Gap> {
-        let too_slow =
-            || failure(&format!("takes more than the limit of {} ms", TIME_LIMIT.as_millis()));
-        if self.is_too_slow.load(Ordering::Relaxed) {
-            return Err(too_slow());
-        }
         let review = review.value.get_or_init(|| value(review.tree));
         let parts = [("review", review), ("parameters", &self.parameters)].into_iter();
         let parts = parts.chain(inventory.map(|own| ("inventory", &own.value)));
@@ -153,12 +153,13 @@ impl Check {
         let idle = locked(&self.program.idle).pop();
         let mut engine = idle.unwrap_or_else(|| self.program.engine.clone());
         engine.set_input(input);
+        engine.set_execution_timer_config(timer());
         growth::start_evaluation();
         let evaluate = || engine.eval_rule(self.program.entry.clone());
         let violations = watchdog::watched(|| stack::to_evaluate(evaluate));
         let violations = violations.map_err(|error| {
             if matches!(error.downcast_ref(), Some(LimitError::TimeLimitExceeded { .. })) {
-                self.is_too_slow.store(true, Ordering::Relaxed);
+                self.overrun.record();
                 too_slow()
             } else if is_sensitive {
                 failure("fails on a sensitive value")
@@ -209,11 +210,7 @@ fn blank_engine(is_v1: bool) -> Engine {
     engine.set_rego_v0(!is_v1);
     // Otherwise a failure of the engine would pass for no violation.
     engine.set_strict_builtin_errors(true);
-    let check_interval = NonZeroU32::MIN.saturating_add(100);
-    engine.set_execution_timer_config(ExecutionTimerConfig {
-        limit: TIME_LIMIT * SLOWDOWN,
-        check_interval,
-    });
+    engine.set_execution_timer_config(timer());
     let most = NonZeroUsize::MIN.saturating_add(MAX_BYTES as usize);
     engine.set_policy_length_config(PolicyLengthConfig {
         max_col: NonZeroU32::MIN.saturating_add(MAX_BYTES),
@@ -221,6 +218,17 @@ fn blank_engine(is_v1: bool) -> Engine {
         max_lines: most,
     });
     engine
+}
+
+fn timer() -> ExecutionTimerConfig {
+    let limit = if Overrun::count() == 0 { TIME_LIMIT } else { REDUCED_TIME_LIMIT };
+    let check_interval = NonZeroU32::MIN.saturating_add(100);
+    ExecutionTimerConfig { limit: limit * SLOWDOWN, check_interval }
+}
+
+fn too_slow() -> Gap {
+    let [full, reduced] = [TIME_LIMIT, REDUCED_TIME_LIMIT].map(|limit| limit.as_millis());
+    failure(&format!("takes more than the limit of {full} ms, or {reduced} ms once one has"))
 }
 
 fn messages(violations: &Value) -> Result<Arc<[String]>, Gap> {

@@ -10,11 +10,10 @@ use std::time::Duration;
 
 use seaworthy_source::locked;
 
-/// As long as Gatekeeper's webhook has for all of its constraints, and far past the time at which
-/// an evaluation stops by itself, so that a busy machine does not set it off.
-const MAX_SECONDS: u32 = 3;
+/// Well past the time at which an evaluation stops by itself.
+const MAX_MILLISECONDS: u32 = 850;
 /// Ticks are counted, and not time, which also passes while the machine sleeps.
-const TICKS_PER_SECOND: u32 = 4;
+const MILLISECONDS_PER_TICK: u32 = 50;
 
 static STOP: OnceLock<fn(&str) -> !> = OnceLock::new();
 static WATCHED: Mutex<Vec<Watched>> = Mutex::new(Vec::new());
@@ -39,7 +38,7 @@ impl Watched {
         let phase = self.phase.load(Ordering::Relaxed);
         self.ticks = if phase % 2 == 1 && phase == self.seen { self.ticks + 1 } else { 0 };
         self.seen = phase;
-        self.ticks >= MAX_SECONDS * TICKS_PER_SECOND * super::SLOWDOWN
+        self.ticks * MILLISECONDS_PER_TICK >= MAX_MILLISECONDS * super::SLOWDOWN
     }
 }
 
@@ -63,11 +62,11 @@ pub(super) fn watched<T>(work: impl FnOnce() -> T) -> T {
 
 fn watch(stop: fn(&str) -> !) {
     loop {
-        thread::sleep(Duration::from_secs(1) / TICKS_PER_SECOND);
+        thread::sleep(Duration::from_millis(MILLISECONDS_PER_TICK.into()));
         for own in locked(&WATCHED).iter_mut() {
             if own.is_stuck_after_a_tick() {
                 stop(&format!(
-                    "a policy's Rego is past the limit of {MAX_SECONDS} seconds for one operation, \
+                    "a policy's Rego is past the limit of {MAX_MILLISECONDS} ms for one operation, \
                      and cannot be stopped; leave out the ConstraintTemplate with `exclude`"
                 ));
             }

@@ -244,7 +244,7 @@ impl<'a> Planner<'a> {
         let workspace = sketch.workspace.clone().or_else(|| {
             sketch.name.as_ref().is_none_or(|name| name == DEFAULT).then(|| DEFAULT.into())
         });
-        RootSettings { identity: String::new(), assignments, workspace }
+        RootSettings { assignments, workspace, ..RootSettings::default() }
     }
 
     pub(super) fn probe(&self, root: &Root, settings: RootSettings) -> Evaluator {

@@ -72,10 +72,11 @@ pub(crate) fn read(
     let directory = unit.directory(context);
     let notes = Notes { has_plan: unit.plan.is_some(), ..Notes::default() };
     let providers = Rc::new(Offline { directory, notes, plan: unit.plan.clone() });
+    let allowance = context.allowances.of(unit.id);
     let evaluator = Evaluator::new(
         Arc::clone(context.loader),
         Arc::clone(module),
-        settings.clone(),
+        RootSettings { allowance, ..settings.clone() },
         providers.clone(),
     );
     let site = Site {
@@ -131,7 +132,11 @@ pub(crate) fn read(
         workspace: settings.workspace.clone(),
         outputs: Outputs::new(evaluator.expanded(&Value::object(evaluator.outputs()))),
     });
+    if evaluator.has_overrun() {
+        context.allowances.note_overrun(unit.id);
+    }
     Outcome {
+        allowance: Some(allowance),
         deployment,
         fragment,
         state: state.map(Arc::new),

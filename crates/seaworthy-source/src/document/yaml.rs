@@ -30,20 +30,23 @@ pub fn parse_yaml_part(file: &SourceFile, part: Range<usize>) -> Result<Vec<Node
     }
     let mut repairs = 0..MAX_REPAIRS.min(MAX_REPAIRED_BYTES / (part.len() + 1));
     loop {
-        let parsed = parse_text(file, part.clone(), &text);
-        let is_shallow = parsed.as_ref().is_err_and(|own| own.message.ends_with(SHALLOW_QUOTE));
-        match repairs.next().filter(|_| is_shallow).and_then(|_| with_quote_folded(&text)) {
+        let error = match parse_text(file, part.clone(), &text) {
+            Ok(documents) => return Ok(documents),
+            Err(error) => error,
+        };
+        let quote = error.span().filter(|_| error.message.ends_with(SHALLOW_QUOTE));
+        let quote = repairs.next().and(quote).map(|span| span.range().start - part.start);
+        match quote.and_then(|start| with_quote_folded(&text, start)) {
             Some(repaired) => text = repaired.into(),
-            None => return parsed.map_err(|error| error.naming_stray_character(file)),
+            None => return Err(error.naming_stray_character(file)),
         }
     }
 }
 
 /// Kubernetes' parser lets a quoted text go on at any indentation, and published charts and
-/// policies rely on that. This puts the first such text on one line, and keeps all later places.
-fn with_quote_folded(text: &str) -> Option<String> {
-    let error = Parser::new_from_str(text).find_map(Result::err)?;
-    let (start, quote) = text.char_indices().nth(error.marker().index())?;
+/// policies rely on that. This puts the one at `start` on one line, and keeps all later places.
+fn with_quote_folded(text: &str, start: usize) -> Option<String> {
+    let quote = text.get(start..)?.chars().next()?;
     let mut rest = text[start..].char_indices().skip(1).peekable();
     let end = loop {
         match rest.next()? {

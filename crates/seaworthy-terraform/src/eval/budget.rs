@@ -6,7 +6,16 @@ use super::{Error, Outcome};
 use crate::Value;
 
 const MAX_MILLIONS_OF_STEPS: usize = 5;
-const MAX_STEPS: usize = MAX_MILLIONS_OF_STEPS * 1_000_000;
+const REDUCED_STEPS: usize = 200_000;
+
+/// How many steps an evaluation may take.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Allowance {
+    #[default]
+    Full,
+    /// Enough for any usual root, but not to run into the other limits.
+    Reduced,
+}
 
 /// Bounds the time and the memory of one evaluation, alike on every machine.
 ///
@@ -14,12 +23,18 @@ const MAX_STEPS: usize = MAX_MILLIONS_OF_STEPS * 1_000_000;
 /// be charged where it cannot fail: the expression that it belongs to then does.
 #[derive(Default)]
 pub(crate) struct Budget {
+    allowance: Allowance,
     steps: Cell<usize>,
+    has_met_a_limit: Cell<bool>,
     /// Every later failure is put here too, so that there is one problem to report.
     exhausted_at: OnceCell<Span>,
 }
 
 impl Budget {
+    pub(super) fn new(allowance: Allowance) -> Self {
+        Self { allowance, ..Self::default() }
+    }
+
     pub(crate) fn charge(&self, steps: usize) {
         self.steps.set(self.steps.get().saturating_add(steps));
     }
@@ -39,7 +54,15 @@ impl Budget {
     }
 
     pub(crate) fn is_exhausted(&self) -> bool {
-        self.steps.get() > MAX_STEPS
+        self.steps.get() > self.most()
+    }
+
+    pub(super) fn note_limit(&self) {
+        self.has_met_a_limit.set(true);
+    }
+
+    pub(super) fn has_overrun(&self) -> bool {
+        self.is_exhausted() || (self.has_met_a_limit.get() && self.spent() > REDUCED_STEPS)
     }
 
     pub(super) fn spent(&self) -> usize {
@@ -47,13 +70,26 @@ impl Budget {
     }
 
     pub(super) fn left(&self) -> usize {
-        MAX_STEPS.saturating_sub(self.steps.get())
+        self.most().saturating_sub(self.steps.get())
+    }
+
+    fn most(&self) -> usize {
+        match self.allowance {
+            Allowance::Full => MAX_MILLIONS_OF_STEPS * 1_000_000,
+            Allowance::Reduced => REDUCED_STEPS,
+        }
     }
 
     #[cold]
     fn refusal(&self, span: Span) -> Error {
-        let message =
-            format!("a root has a limit of {MAX_MILLIONS_OF_STEPS} million steps of evaluation");
+        let message = match self.allowance {
+            Allowance::Full => {
+                format!("a root has a limit of {MAX_MILLIONS_OF_STEPS} million steps of evaluation")
+            }
+            Allowance::Reduced => format!(
+                "once a root has passed a limit, the others have one of {REDUCED_STEPS} steps"
+            ),
+        };
         Error::limit(*self.exhausted_at.get_or_init(|| span), message)
     }
 }

@@ -131,6 +131,7 @@ impl Evaluator {
         };
         let Err(error) = room else { return true };
         if !self.is_cut_short.replace(true) {
+            self.budget.note_limit();
             self.report(Problem::at(error.span, error.message));
         }
         false

@@ -25,6 +25,7 @@ use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
+pub use budget::Allowance;
 pub use calls::MissingModule;
 pub(crate) use error::{Error, MAX_VALUE_BYTES, Outcome};
 use indexmap::IndexSet;
@@ -96,6 +97,7 @@ pub struct RootSettings {
     pub assignments: Assignments,
     /// Unknown when there is none.
     pub workspace: Option<String>,
+    pub allowance: Allowance,
 }
 
 /// The values of one root in one environment.
@@ -129,6 +131,7 @@ impl Evaluator {
         providers: Rc<dyn Providers>,
     ) -> Self {
         let evaluator = Self {
+            budget: Budget::new(settings.allowance),
             loader,
             providers,
             settings,
@@ -143,7 +146,6 @@ impl Evaluator {
             doubts: Cell::new(0),
             fresh_identities: Cell::new(0),
             is_cut_short: Cell::new(false),
-            budget: Budget::default(),
             patterns: Patterns::default(),
         };
         evaluator.objects.borrow_mut().push(Object::Module(Rc::clone(&evaluator.root)));
@@ -173,6 +175,11 @@ impl Evaluator {
     /// What went wrong in everything that has been evaluated so far.
     pub fn problems(&self) -> Vec<Problem> {
         self.problems.borrow().iter().cloned().collect()
+    }
+
+    /// Whether it worked for long, only to be stopped by a limit.
+    pub fn has_overrun(&self) -> bool {
+        self.budget.has_overrun()
     }
 
     /// The remote modules that were needed so far and are not on disk.
@@ -219,6 +226,9 @@ impl Evaluator {
     /// Keeps a failure local: it is reported, and what depends on it is unknown.
     fn recover(&self, outcome: Outcome) -> Value {
         outcome.unwrap_or_else(|error| {
+            if error.uncatchable {
+                self.budget.note_limit();
+            }
             let span = error.span;
             let cause = if error.rests_on_stand_in { Cause::StandIn } else { Cause::Broken };
             if !error.rests_on_stand_in {

@@ -10,6 +10,8 @@ use crate::{Entry, Handle, Kind, List, Map, Value};
 
 /// Opening takes several times the work of evaluating a simple expression.
 const STEPS_PER_MEMBER: usize = 4;
+/// Its arguments are gathered into a map, and whoever asked goes through all of that.
+const STEPS_PER_HANDLE: usize = 64;
 
 impl Evaluator {
     /// A value with every handle in it replaced by the map of what is configured there.
@@ -49,7 +51,7 @@ impl Evaluator {
             return Ok(handle.whole.clone().into());
         }
         if let Some(header) = self.header_of(handle) {
-            self.budget.check(header)?;
+            self.budget.spend(STEPS_PER_HANDLE, header)?;
             if depth > MAX_VALUE_DEPTH {
                 return Err(Error::too_deep(header));
             }

@@ -60,10 +60,11 @@ impl Number {
     }
 
     /// The bytes of text that are as much work as this number, which is mostly in printing it.
+    /// That grows with the square of its length.
     pub(crate) fn weight(&self) -> usize {
         let Magnitude::Large(binary) = &self.value else { return 0 };
         let bits = binary.significant_bits() + binary.magnitude_bits().unsigned_abs();
-        usize::try_from(4 * bits).unwrap_or(usize::MAX)
+        usize::try_from(4 * bits + bits * bits / 1024).unwrap_or(usize::MAX)
     }
 
     /// The number, when it is whole.

@@ -22,11 +22,12 @@ use crate::project::{Project, Run};
 type Excess = (&'static str, fn(&Project));
 
 /// The rows that would take a test too long or another program, with their crate and constant.
-const CONSTANTS: [(&str, &str, &str); 9] = [
+const CONSTANTS: [(&str, &str, &str); 10] = [
     ("A snapshot", "source", "MAX_BULKY_MIB"),
     ("A `.gitignore`", "read", "MAX_GITIGNORE_BYTES"),
     ("The time of Rego", "admission", "TIME_LIMIT"),
-    ("One operation of Rego", "admission", "MAX_SECONDS"),
+    ("One operation of Rego", "admission", "MAX_MILLISECONDS"),
+    ("The same, once a policy has overrun", "admission", "REDUCED_TIME_LIMIT"),
     ("A run of Helm or Kustomize", "read", "TIME_LIMIT"),
     ("Their output", "read", "MAX_OUTPUT_MIB"),
     ("The size of a chart", "read", "MAX_MIB"),
@@ -92,6 +93,16 @@ fn assert_all_refused(excesses: &[Excess]) {
         exceed(&project);
         assert_refused(&project, &stated[*row]);
     });
+}
+
+/// The report, which must be the same for any number of threads.
+fn steady_report(project: &Project) -> serde_json::Value {
+    let [one, several @ ..] = ["1", "2", "7"].map(|threads| {
+        let mut check = project.command(&["check", "--format", "json"]);
+        Run::of(check.env("RAYON_NUM_THREADS", threads)).json()
+    });
+    assert_eq!(several, [one.clone(), one.clone()]);
+    one
 }
 
 fn code_in(folder: &Path) -> String {

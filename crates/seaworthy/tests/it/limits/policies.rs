@@ -2,7 +2,8 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 
-use super::{Excess, assert_all_refused};
+use super::{Excess, assert_all_refused, healthy, steady_report};
+use crate::case::items;
 use crate::project::Project;
 
 const BUILT: &str = "What Rego's functions build";
@@ -66,6 +67,20 @@ fn object(version: &str, kind: &str, spec: &Value) -> String {
 fn beside_a_pod(project: &Project, policy: &[String]) {
     let pod = object("v1", "Pod", &json!({ "containers": [{ "name": "a", "image": "a" }] }));
     project.write("a.yaml", format!("---\n{}\n---\n{pod}", policy.join("\n---\n")));
+}
+
+#[test]
+fn a_policy_that_overruns_on_one_object_is_undecided_for_all() {
+    let project = healthy();
+    let doubling = ".map(a, a + a)".repeat(30);
+    cel(&project, &format!("object.metadata.name == 'p20' ? ['ab']{doubling} == [] : false"));
+    for at in 10..30 {
+        let pod = object("v1", "Pod", &json!({ "containers": [{ "name": "b", "image": "b" }] }));
+        project.write(&format!("p{at}.yaml"), pod.replace("\"a\"", &format!("\"p{at}\"")));
+    }
+    let report = steady_report(&project);
+    let refusals = |list| items(&report[list]).filter(|own| own["rule"] == "pod-denied").count();
+    assert_eq!((refusals("findings"), refusals("undecided")), (0, 21));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 use std::fmt::Write;
 
-use super::{CLUSTER, Excess, assert_all_refused, assert_refused, capped, healthy};
+use super::{CLUSTER, Excess, assert_all_refused, assert_refused, capped, healthy, steady_report};
 use crate::case::items;
 use crate::project::Project;
 
@@ -49,6 +49,7 @@ pub(super) const EXCESSES: &[Excess] = &[
         let subnets = "resource \"azurerm_subnet\" \"a\" {\ncount = 100\nname = local.text\n}";
         own.write("a.tf", format!("{LARGE}{subnets}"));
     }),
+    ("The same, once a root has passed a limit", doubling_in_each_environment),
     ("User data", |own| {
         own.copy_from(&crate::project::cases_folder().join("bases/eks"), "eks");
         own.write("eks/node.tftpl", format!("#!/bin/bash\n{}", "#".repeat(300 << 10)));
@@ -59,6 +60,14 @@ pub(super) const EXCESSES: &[Excess] = &[
 fn pods(project: &Project, expression: &str, declarations: &str) {
     project.write("main.tf", CLUSTER.replace("\"10.244.0.0/16\"", "local.pods"));
     project.write("pods.tf", format!("{declarations}\nlocals {{\npods = {expression}\n}}\n"));
+}
+
+fn doubling_in_each_environment(project: &Project) {
+    let declarations = chain(30, r#""${@}${@}""#).replace("\"ab\"", "var.seed");
+    pods(project, "local.l30", &format!("variable \"seed\" {{}}\n{declarations}"));
+    for at in 10..30 {
+        project.write(&format!("environments/e{at}.tfvars"), "seed = \"ab\"");
+    }
 }
 
 fn repeatedly(project: &Project, expression: &str) {
@@ -95,6 +104,18 @@ fn modules(project: &Project, depth: usize, body: &str) {
 #[test]
 fn terraform_past_a_limit_is_refused() {
     assert_all_refused(EXCESSES);
+}
+
+#[test]
+fn a_usual_root_is_checked_after_one_that_passed_a_limit() {
+    let project = healthy();
+    doubling_in_each_environment(&project);
+    project.write("later/main.tf", CLUSTER.replace("10.244.0.0/16", "10.244.0.0/24"));
+    let report = steady_report(&project);
+    assert_eq!(items(&report["problems"]).count(), 2, "{report}");
+    let errors = items(&report["findings"]).filter(|own| own["severity"] == "error");
+    let files: Vec<_> = errors.map(|own| &own["location"]["file"]).collect();
+    assert_eq!(files, ["later/main.tf"]);
 }
 
 #[test]
