@@ -6,7 +6,7 @@ mod yaml;
 
 pub use dialect::depends_on_dialect;
 pub use json::{count_json_values, parse_json, parse_json_fragment, parse_json_part};
-pub use yaml::{parse_yaml, parse_yaml_part};
+pub use yaml::{parse_yaml, parse_yaml_part, yaml_events};
 
 use crate::Span;
 

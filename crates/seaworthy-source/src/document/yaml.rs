@@ -1,8 +1,7 @@
-use std::borrow::Cow;
 use std::ops::Range;
 
+use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, StrInput};
 use rustc_hash::FxHashMap;
-use saphyr_parser::{Event, Marker, Parser, ScalarStyle, StrInput};
 
 use super::{Content, MAX_DEPTH, Member, Node, too_deep, too_many};
 use crate::{Problem, SourceFile, Span};
@@ -11,10 +10,17 @@ const MAX_NODES: usize = 2_000_000;
 const MAX_ALIASED_NODES: usize = 100_000;
 /// A copy of a long text counts as several nodes.
 const BYTES_PER_NODE: usize = 128;
-const SHALLOW_QUOTE: &str = "invalid indentation in quoted scalar";
-/// Each one parses the file again.
-const MAX_REPAIRS: usize = 64;
-const MAX_REPAIRED_BYTES: usize = 4 << 20;
+
+/// Reads as Kubernetes and Terraform do, whose parsers let what is in quotes or brackets go on at
+/// any indentation.
+pub fn yaml_events(text: &str) -> Parser<'_, StrInput<'_>> {
+    let options = granit_parser::options! {
+        strict_indentation: false,
+        block_scalar_eof_without_line_feed: true,
+        emit_comments: false,
+    };
+    Parser::new_from_str_with_options(text, options)
+}
 
 /// Parses every document of a YAML stream, resolving aliases and merge keys.
 pub fn parse_yaml(file: &SourceFile) -> Result<Vec<Node>, Problem> {
@@ -23,83 +29,50 @@ pub fn parse_yaml(file: &SourceFile) -> Result<Vec<Node>, Problem> {
 
 /// The same for a stretch of the file that holds whole documents.
 pub fn parse_yaml_part(file: &SourceFile, part: Range<usize>) -> Result<Vec<Node>, Problem> {
-    let mut text = Cow::Borrowed(&file.text()[part.clone()]);
+    let text = &file.text()[part.clone()];
     // The parser holds all of a line in brackets before it gives out the first node.
     if text.len() > MAX_NODES && text.matches(',').nth(MAX_NODES).is_some() {
         return Err(too_many(file.span(part.start..part.start), MAX_NODES));
     }
-    let mut repairs = 0..MAX_REPAIRS.min(MAX_REPAIRED_BYTES / (part.len() + 1));
-    loop {
-        let error = match parse_text(file, part.clone(), &text) {
-            Ok(documents) => return Ok(documents),
-            Err(error) => error,
-        };
-        let quote = error.span().filter(|_| error.message.ends_with(SHALLOW_QUOTE));
-        let quote = repairs.next().and(quote).map(|span| span.range().start - part.start);
-        match quote.and_then(|start| with_quote_folded(&text, start)) {
-            Some(repaired) => text = repaired.into(),
-            None => return Err(error.naming_stray_character(file)),
-        }
-    }
-}
-
-/// Kubernetes' parser lets a quoted text go on at any indentation, and published charts and
-/// policies rely on that. This puts the one at `start` on one line, and keeps all later places.
-fn with_quote_folded(text: &str, start: usize) -> Option<String> {
-    let quote = text.get(start..)?.chars().next()?;
-    let mut rest = text[start..].char_indices().skip(1).peekable();
-    let end = loop {
-        match rest.next()? {
-            (_, '\\') if quote == '"' => drop(rest.next()),
-            (_, '\'') if quote == '\'' && rest.next_if(|(_, next)| *next == quote).is_some() => {}
-            (at, own) if own == quote => break start + at + 1,
-            _ => {}
-        }
-    };
-    let lines = text[start..end].lines().map(str::trim_ascii).filter(|line| !line.is_empty());
-    let folded = lines.collect::<Vec<_>>().join(" ");
-    Some([&text[..start], &folded, &" ".repeat(end - start - folded.len()), &text[end..]].concat())
-}
-
-fn parse_text(file: &SourceFile, part: Range<usize>, text: &str) -> Result<Vec<Node>, Problem> {
     let mut builder = Builder {
         file,
         part,
-        events: Parser::new_from_str(text),
-        byte_offsets: (!text.is_ascii()).then(|| text.char_indices().map(|(at, _)| at).collect()),
+        events: yaml_events(text),
         anchors: FxHashMap::default(),
         nodes: 0,
         aliased_nodes: 0,
     };
-    let mut documents = Vec::new();
-    loop {
-        match builder.next()? {
-            (Event::StreamEnd, _) => return Ok(documents),
-            (Event::DocumentStart(_), _) => documents.extend(builder.node(0)?),
-            _ => {}
-        }
-    }
+    builder.documents().map_err(|error| error.naming_stray_character(file))
 }
 
 struct Builder<'a> {
     file: &'a SourceFile,
     part: Range<usize>,
     events: Parser<'a, StrInput<'a>>,
-    /// The parser counts characters, which differ from bytes beyond ASCII.
-    byte_offsets: Option<Vec<usize>>,
     anchors: FxHashMap<usize, Node>,
     nodes: usize,
     aliased_nodes: usize,
 }
 
 impl<'a> Builder<'a> {
+    fn documents(&mut self) -> Result<Vec<Node>, Problem> {
+        let mut documents = Vec::new();
+        loop {
+            match self.next()? {
+                (Event::StreamEnd, _) => return Ok(documents),
+                (Event::DocumentStart(..), _) => documents.extend(self.node(0)?),
+                _ => {}
+            }
+        }
+    }
+
     fn next(&mut self) -> Result<(Event<'a>, Span), Problem> {
         match self.events.next() {
             Some(Ok((event, span))) => Ok((event, self.span(span.start, span.end))),
             Some(Err(error)) => {
                 let span = self.span(*error.marker(), *error.marker());
-                Err(match error.info() {
-                    why if why.contains("recursion limit") => too_deep(span),
+                Err(match error.kind() {
+                    ErrorKind::RecursionLimitExceeded => too_deep(span),
                     why => Problem::at(span, format!("invalid YAML: {why}")),
                 })
             }
@@ -109,25 +82,24 @@ impl<'a> Builder<'a> {
 
     /// The next node, or nothing at the end of the enclosing collection.
     fn node(&mut self, depth: usize) -> Result<Option<Node>, Problem> {
-        let (event, mut span) = self.next()?;
+        let (event, span) = self.next()?;
         if depth > MAX_DEPTH {
             return Err(too_deep(span));
         }
         let (content, anchor) = match event {
             Event::Alias(anchor) => return self.alias(anchor, span, depth).map(Some),
             Event::Scalar(text, style, anchor, tag) => {
-                if matches!(style, ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted) {
-                    span = self.up_to_the_quote(span);
-                }
                 let typed =
-                    style == ScalarStyle::Plain && tag.is_none_or(|tag| tag.suffix != "str");
+                    style == ScalarStyle::Plain && tag.is_none_or(|tag| tag.suffix() != "str");
                 (if typed { plain_scalar(&text) } else { Content::String(text.into()) }, anchor)
             }
-            Event::SequenceStart(anchor, _) => {
+            Event::SequenceStart(_, anchor, _) => {
                 let items = std::iter::from_fn(|| self.node(depth + 1).transpose());
                 (Content::Array(items.collect::<Result<_, _>>()?), anchor)
             }
-            Event::MappingStart(anchor, _) => (Content::Object(self.members(depth + 1)?), anchor),
+            Event::MappingStart(_, anchor, _) => {
+                (Content::Object(self.members(depth + 1)?), anchor)
+            }
             _ => return Ok(None),
         };
         let node = Node { span, content };
@@ -140,23 +112,6 @@ impl<'a> Builder<'a> {
             self.anchors.insert(anchor, node.clone());
         }
         Ok(Some(node))
-    }
-
-    /// The parser's span of a quoted string takes in the blanks and the comment after it.
-    fn up_to_the_quote(&self, span: Span) -> Span {
-        let range = span.range();
-        let mut bytes = self.file.text().as_bytes()[range.clone()].iter().enumerate().peekable();
-        let Some((_, quote)) = bytes.next() else { return span };
-        while let Some((offset, byte)) = bytes.next() {
-            let is_doubled = byte == quote && bytes.peek().is_some_and(|(_, next)| *next == quote);
-            match (quote, byte) {
-                (b'"', b'\\') => _ = bytes.next(),
-                (b'\'', _) if is_doubled => _ = bytes.next(),
-                _ if byte == quote => return self.file.span(range.start..range.start + offset + 1),
-                _ => {}
-            }
-        }
-        span
     }
 
     fn members(&mut self, depth: usize) -> Result<Vec<Member>, Problem> {
@@ -195,10 +150,7 @@ impl<'a> Builder<'a> {
 
     fn span(&self, start: Marker, end: Marker) -> Span {
         let length = self.part.len();
-        let offset = |marker: Marker| match &self.byte_offsets {
-            Some(offsets) => offsets.get(marker.index()).copied().unwrap_or(length),
-            None => marker.index().min(length),
-        };
+        let offset = |marker: Marker| marker.byte_offset().map_or(length, |at| at.min(length));
         self.file.span(self.part.start + offset(start)..self.part.start + offset(end))
     }
 }
@@ -242,6 +194,16 @@ mod tests {
         let documents = parse_yaml(&file).unwrap();
         let written = |key| &text[documents[0].get("pool").unwrap().get(key).unwrap().span.range()];
         assert_eq!((written("a"), written("b")), ("1", "3"));
+    }
+
+    #[test]
+    fn quotes_and_brackets_go_on_at_any_indentation() {
+        let text = "a:\n  b: \"c\nd\"  # e\n  f: [\n  g,\n  ]\n";
+        let documents = parse_yaml(&Sources::new("/").add_text("a", text)).unwrap();
+        let member = |key| documents[0].get("a").unwrap().get(key).unwrap();
+        assert_eq!(member("b").as_str(), Some("c d"));
+        assert_eq!(&text[member("b").span.range()], "\"c\nd\"");
+        assert_eq!(member("f").items()[0].as_str(), Some("g"));
     }
 
     #[test]

@@ -1,10 +1,10 @@
 //! `yamldecode`. Terraform types scalars its own way, so Kubernetes' reading will not do.
 
+use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, StrInput};
 use num_bigint::BigInt;
 use rustc_hash::FxHashMap;
-use saphyr_parser::{Event, Parser, ScalarStyle, StrInput};
 use seaworthy_source::Span;
-use seaworthy_source::document::MAX_DEPTH;
+use seaworthy_source::document::{MAX_DEPTH, yaml_events};
 
 use super::json::too_deep;
 use super::places::Places;
@@ -25,18 +25,17 @@ fn yamldecode(call: &Call<'_>) -> Answer {
     let known = text.known()?;
     let mut reader = Reader {
         call,
-        events: Parser::new_from_str(known),
+        events: yaml_events(known),
         places: Places::of(call, &text),
-        byte_offsets: known.char_indices().map(|(at, _)| at).chain([known.len()]).collect(),
         anchors: FxHashMap::default(),
     };
     let mut document = None;
     loop {
         match reader.next()?.0 {
-            Event::DocumentStart(_) if document.is_some() => {
+            Event::DocumentStart(..) if document.is_some() => {
                 return Err(Stop::invalid("there is more than one document"));
             }
-            Event::DocumentStart(_) => document = reader.node(0)?,
+            Event::DocumentStart(..) => document = reader.node(0)?,
             Event::StreamEnd => {
                 return document.ok_or_else(|| Stop::invalid("there is no document"));
             }
@@ -49,21 +48,18 @@ struct Reader<'a> {
     call: &'a Call<'a>,
     events: Parser<'a, StrInput<'a>>,
     places: Places,
-    /// The parser counts characters.
-    byte_offsets: Vec<usize>,
     anchors: FxHashMap<usize, Value>,
 }
 
 impl<'a> Reader<'a> {
     fn next(&mut self) -> Answer<(Event<'a>, Span)> {
         let Some(next) = self.events.next() else { return Ok((Event::StreamEnd, self.call.span)) };
-        let (event, span) = next.map_err(|error| match error.info() {
-            why if why.contains("recursion limit") => too_deep(self.call),
+        let (event, span) = next.map_err(|error| match error.kind() {
+            ErrorKind::RecursionLimitExceeded => too_deep(self.call),
             why => Stop::invalid(format!("the string is not valid YAML: {why}")),
         })?;
         self.call.spend(STEPS_PER_EVENT)?;
-        let [start, end] = [span.start, span.end]
-            .map(|at| self.byte_offsets.get(at.index()).copied().unwrap_or(0));
+        let [start, end] = [span.start, span.end].map(|at| at.byte_offset().unwrap_or(0));
         Ok((event, self.places.span(start..end.max(start))))
     }
 
@@ -80,7 +76,7 @@ impl<'a> Reader<'a> {
             }
             Event::Scalar(text, style, anchor, tag) => {
                 let value =
-                    match tag.as_deref().map(|tag| (tag.is_yaml_core_schema(), &*tag.suffix)) {
+                    match tag.as_deref().map(|tag| (tag.is_yaml_core_schema(), tag.suffix())) {
                         None if style == ScalarStyle::Plain => self.plain(&text)?,
                         None | Some((true, "str")) => text.as_ref().into(),
                         Some((true, _)) => return Err(self.call.unsupported()),
@@ -90,11 +86,11 @@ impl<'a> Reader<'a> {
                     };
                 (value, anchor)
             }
-            Event::SequenceStart(anchor, _) => {
+            Event::SequenceStart(_, anchor, _) => {
                 let items = std::iter::from_fn(|| self.node(depth + 1).transpose());
                 (Value::tuple(items.collect::<Answer<_>>()?), anchor)
             }
-            Event::MappingStart(anchor, _) => (Value::object(self.entries(depth + 1)?), anchor),
+            Event::MappingStart(_, anchor, _) => (Value::object(self.entries(depth + 1)?), anchor),
             _ => return Ok(None),
         };
         self.call.room_for(1, value.summary().weight)?;
