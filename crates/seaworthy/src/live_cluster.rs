@@ -60,7 +60,8 @@ pub(crate) struct LiveCluster {
     connection: Connection,
 }
 
-/// How to reach the clouds, whichever cluster is meant.
+// How to reach the clouds, whichever cluster is meant. A doc comment would replace the summary of
+// each command that has these flags.
 #[derive(Args)]
 #[command(next_help_heading = "Connection")]
 pub(crate) struct Connection {

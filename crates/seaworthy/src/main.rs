@@ -32,6 +32,7 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Find what will not work in the clusters that some files describe
     #[command(after_help = status::HELP)]
