@@ -80,10 +80,14 @@ fn before_the_json(file: &SourceFile) -> Option<Problem> {
 pub(crate) fn refusal(file: &SourceFile) -> Problem {
     let malformed = looks_like_json(file.text()).then(|| parse_json_fragment(file).err()).flatten();
     let unknown = || {
-        Problem::with_path(
-            file.path(),
-            "is not Terraform, a plan or state, a snapshot, saved output of az, aws or kubectl, an eksctl ClusterConfig, nor a Kubernetes API model of acs-engine or aks-engine",
-        )
+        let why = if file.text().trim().is_empty() {
+            "is empty"
+        } else {
+            "is not Terraform, a plan or state, Kubernetes manifests, a snapshot, saved output of \
+             az, aws or kubectl, an eksctl ClusterConfig, nor a Kubernetes API model of acs-engine \
+             or aks-engine"
+        };
+        Problem::with_path(file.path(), why)
     };
     malformed.map_or_else(unknown, Problem::fatal)
 }

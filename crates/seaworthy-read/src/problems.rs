@@ -51,6 +51,13 @@ pub(crate) fn of_configuration(sources: &Sources, survey: &Survey) -> Vec<Proble
     problems
 }
 
+/// Beside something that is checked, a named file that is passed over must not end in success.
+pub(crate) fn of_unrecognised_files(survey: &Survey, estate: &Estate) -> Vec<Problem> {
+    let is_alone = estate.checked_clusters().next().is_none() && estate.unbound.is_none();
+    let all = survey.unrecognised.iter().cloned();
+    all.map(|problem| if is_alone { problem } else { problem.fatal() }).collect()
+}
+
 /// A `--var` that no root knows is most likely misspelt.
 pub(crate) fn of_flags(survey: &Survey, request: &Request) -> Vec<Problem> {
     let known = |name: &str| {

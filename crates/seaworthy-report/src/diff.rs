@@ -1,11 +1,11 @@
 //! A unified diff that shows no secret and no control character.
 
-use seaworthy_source::{SourceFile, names_a_secret};
+use seaworthy_source::{MASK, SourceFile, names_a_secret};
 use seaworthy_terraform::spelling::heredoc_end;
 use similar::{ChangeTag, TextDiff};
 
 use crate::printable;
-use crate::text::{MASK, Redacted};
+use crate::text::Redacted;
 
 /// `patch` takes it, unless one of its lines had to be masked.
 pub fn render(name: &str, old: &SourceFile, new: &SourceFile) -> String {
@@ -45,25 +45,44 @@ fn line(file: &SourceFile, lines: &[&str], index: usize) -> String {
 
 /// A diff has lines that no finding is about, and only those around them tell what they hold.
 fn belongs_to_a_secret(lines: &[&str], index: usize) -> bool {
-    let (above, own) = (&lines[..index], lines[index]);
-    let near = &lines[index.saturating_sub(1)..lines.len().min(index + 2)];
-    let has_a_secret_name = |line: &&str| {
-        let mut after_name = words(line).skip_while(|word| *word != "name").skip(1);
-        after_name.next().is_some_and(names_a_secret)
-    };
-    if words(own).any(|word| word == "value") && near.iter().any(has_a_secret_name) {
+    let above = &lines[..index];
+    if is_value_of_a_secret(lines, index)
+        || above.iter().rfind(|own| has_content(own)).is_some_and(|own| is_secret_option(own))
+    {
         return true;
     }
-    let mut depth = indent(own);
-    let mut holders = above.iter().rev().filter(|line| {
-        let holds = !line.trim().is_empty() && indent(line) < depth;
+    let mut depth = indent(lines[index]);
+    let mut holders = above.iter().enumerate().rev().filter(|(_, line)| {
+        let holds = has_content(line) && indent(line) < depth;
         depth = if holds { indent(line) } else { depth };
         holds
     });
     let last_armour = above.iter().rfind(|line| line.contains("-----"));
-    holders.any(|line| opens_a_secret(line))
+    holders.any(|(at, line)| opens_a_secret(line) || is_value_of_a_secret(lines, at))
         || open_heredoc(above).is_some_and(opens_a_secret)
         || last_armour.is_some_and(|line| line.contains("BEGIN") && line.contains("PRIVATE KEY"))
+}
+
+fn has_content(line: &str) -> bool {
+    !line.trim().is_empty() && !line.trim_start().starts_with('#')
+}
+
+/// The `value` beside a `name` that is a secret's.
+fn is_value_of_a_secret(lines: &[&str], index: usize) -> bool {
+    let has_a_secret_name = |line: &&str| {
+        let mut after_name = words(line).skip_while(|word| *word != "name").skip(1);
+        after_name.next().is_some_and(names_a_secret)
+    };
+    let above = lines[..index].iter().rfind(|own| has_content(own));
+    let below = lines[index + 1..].iter().find(|own| has_content(own));
+    words(lines[index]).any(|word| word == "value")
+        && [above, lines.get(index), below].into_iter().flatten().any(has_a_secret_name)
+}
+
+/// An item such as `--password` in a list of arguments, whose value is the next.
+fn is_secret_option(line: &str) -> bool {
+    let last = words(line).last();
+    last.is_some_and(|word| word.starts_with('-') && names_a_secret(word))
 }
 
 fn opens_a_secret(line: &str) -> bool {
@@ -101,6 +120,8 @@ mod tests {
         for context in [
             "env:\n- name: DB_PASSWORD\n  value: hunter2\n",
             "env: [{name: DB_PASSWORD, value: hunter2}]\n",
+            "- name: DB_PASSWORD\n  # rotated\n  value: >-\n    hunter2\n",
+            "args:\n- --password\n- hunter2\n",
             "stringData:\n  a: |\n    hunter2\n",
             "variable \"db_password\" {\n  default = \"hunter2\"\n}\n",
             "client_key = <<X\nhunter2\nX\n",

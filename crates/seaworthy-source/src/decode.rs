@@ -18,8 +18,13 @@ pub(crate) struct Undecodable {
 impl Undecodable {
     /// Enough of the text to tell what the file was meant to be.
     pub(crate) fn legible(&self) -> String {
-        String::from_utf8_lossy(&self.bytes).replace('\0', "")
+        legible(&self.bytes)
     }
+}
+
+/// The ASCII in bytes of any encoding, with whatever else can be made of them.
+pub fn legible(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).replace('\0', "")
 }
 
 impl From<Undecodable> for ReadError {

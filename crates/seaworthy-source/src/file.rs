@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock};
 
+use crate::decode::decode;
 use crate::{Encoding, FileId, Span, locked};
 
 /// The decoded text of one input.
@@ -33,6 +34,11 @@ impl SourceFile {
     /// A text that is only to be parsed. Its spans must not reach a report.
     pub fn detached(text: impl Into<String>) -> Self {
         Self::new(FileId(0), PathBuf::new(), text.into(), Encoding::Utf8)
+    }
+
+    /// The same for bytes, in any encoding that a file may have.
+    pub fn decoded(bytes: &[u8]) -> Option<Self> {
+        decode(bytes.into()).ok().map(|(text, _)| Self::detached(text))
     }
 
     pub fn id(&self) -> FileId {

@@ -17,11 +17,11 @@ mod stray;
 mod suggest;
 
 pub use cache::{Cache, locked};
-pub use decode::{Encoding, encode_like};
+pub use decode::{Encoding, encode_like, legible};
 pub use file::{Position, SourceFile};
 pub use file_system::{Entry, FileSystem};
 pub use problem::{Place, Problem};
-pub use secret::names_a_secret;
+pub use secret::{MASK, masked, names_a_secret, secrets_in};
 pub use sources::{ReadError, Sources};
 pub use span::{FileId, Span};
-pub use suggest::{closest, did_you_mean};
+pub use suggest::{closest, did_you_mean, is_one_slip_from};

@@ -10,6 +10,11 @@ pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|(_, candidate)| candidate)
 }
 
+/// Whether a letter is missing, added or wrong, or two are swapped.
+pub fn is_one_slip_from(word: &str, meant: &str) -> bool {
+    word.len().abs_diff(meant.len()) <= 1 && strsim::damerau_levenshtein(word, meant) == 1
+}
+
 /// The end of an error message that proposes [`closest`], or nothing.
 pub fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
     closest(word, candidates).map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()

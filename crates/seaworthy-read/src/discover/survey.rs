@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use seaworthy_source::{FileSystem, Problem, SourceFile, Sources};
+use seaworthy_source::{FileSystem, Problem, ReadError, SourceFile, Sources};
 use seaworthy_terraform::{Loader, is_configuration_file, is_variable_file};
 
 use super::roots::{self, Root, Traits};
@@ -34,6 +34,8 @@ pub(crate) struct Survey {
     /// The folders of the same repository that lie outside the named paths.
     pub(crate) outside: BTreeSet<PathBuf>,
     pub(crate) inside: BTreeSet<PathBuf>,
+    /// The named files that are of no known kind.
+    pub(crate) unrecognised: Vec<Problem>,
     pub(crate) problems: Vec<Problem>,
 }
 
@@ -101,10 +103,14 @@ impl Survey {
         let folder = path.parent().unwrap_or(path);
         let file = match sources.load(path) {
             Ok(file) => file,
+            // The shell's `<(...)` leads to no real path.
+            Err(ReadError::Missing | ReadError::NotAFile) if sources.file_system().exists(path) => {
+                let why = "cannot be read: it is not a regular file; a pipe can be given as `-`";
+                return self.problems.push(Problem::with_path(path, why).fatal());
+            }
             Err(error) => {
-                return self
-                    .problems
-                    .push(Problem::with_path(path, format!("cannot be read: {error}")).fatal());
+                let why = format!("cannot be read: {error}");
+                return self.problems.push(Problem::with_path(path, why).fatal());
             }
         };
         if is_variable_file(path) {
@@ -152,7 +158,7 @@ impl Survey {
                     self.problems.extend(module.problems().iter().cloned());
                     self.roots.push(Root::of(loader, module, true));
                 } else {
-                    self.problems.push(documents::refusal(file));
+                    self.unrecognised.push(documents::refusal(file));
                 }
             }
         }

@@ -95,7 +95,8 @@ impl<'a> Walker<'a> {
                 || name == config::FILE_NAME
                 || is_variable_file(&path)
                 || is_configuration_file(&path);
-            if !matters || self.config.excludes(&path) {
+            // On a foreign disk, macOS keeps the attributes of each file in one named like this.
+            if !matters || name.starts_with("._") || self.config.excludes(&path) {
                 continue;
             }
             let ignored = position.ignored > 0

@@ -52,7 +52,12 @@ pub(crate) fn read(reader: &mut Reader<'_>, config: &Field<'_>) {
 /// Nothing for the words that leave the choice to eksctl.
 fn version(written: &Field<'_>) -> Option<Fact<String>> {
     let chosen = matches!(written.keyword_or("auto").as_deref(), Ok("auto" | "default" | "latest"));
-    (!chosen).then(|| written.string())
+    // EKS began with 1.10, so a shorter one is a number that has lost its zero.
+    let whole = |text: &str| match text.strip_prefix("1.") {
+        Some(minor) if minor.len() == 1 => Err(format!("this reads as {text}; put it in quotes")),
+        _ => Ok(text.to_owned()),
+    };
+    (!chosen).then(|| written.parsed(whole))
 }
 
 fn is_ipv6(config: &Field<'_>) -> Result<bool, Gap> {

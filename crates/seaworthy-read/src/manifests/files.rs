@@ -6,11 +6,12 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use seaworthy_model::kubernetes::{Delivery, Manifests, Tree};
 use seaworthy_source::document::{Content, Node, parse_json, parse_json_part, parse_yaml_part};
-use seaworthy_source::{Problem, SourceFile};
+use seaworthy_source::{Problem, SourceFile, paths};
 use serde::de::IgnoredAny;
 
 use super::converter::Unknowns;
 use super::objects::{Intake, Part, apply_defined_scopes, secret_parts};
+use super::slips;
 use super::tree::text_at;
 
 /// A large file is parsed in pieces of about this many bytes, in parallel.
@@ -109,7 +110,11 @@ fn between_marks(text: &str, piece: Range<usize>) -> Vec<Range<usize>> {
 
 fn take(file: &SourceFile, documents: &[Node], is_rendered: bool) -> Part {
     let mut intake = Intake::default();
-    for document in documents {
+    // A chart's values often have a `kind` and a `metadata`.
+    let may_be_values = paths::file_name(file.path()).starts_with("values");
+    for document in documents.iter().filter(|own| !may_be_values || own.get("apiVersion").is_some())
+    {
+        intake.part.problems.extend(slips::of_separator(document));
         let items = document.get("items").map_or(&[][..], Node::items);
         let is_live = items.first().is_some_and(|first| uid(first).is_some());
         let is_final = is_rendered || is_live || uid(document).is_some();

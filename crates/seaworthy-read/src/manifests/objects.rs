@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use seaworthy_model::kubernetes::{Content, Delivery, Manifests, Object, Tree, apis};
-use seaworthy_model::{Fact, Gap, Origin, Subject};
+use seaworthy_model::{Fact, Gap, Need, Origin, Subject};
 use seaworthy_source::{Problem, Span};
 
 use super::converter::Converter;
@@ -87,6 +87,13 @@ impl Intake {
         let quoted = slips::unquote(&mut body, apis::group_of(&api_version));
         self.part.problems.extend(quoted.into_iter().filter(|_| is_as_written));
         let object = self.object(body, kind, api_version, arrival);
+        if is_as_written
+            && let Some(slip) = slips::of_containers(&object.body, object.group(), &object.kind)
+        {
+            let address = object.subject.address;
+            let gap = Gap::new(format!("{address} is malformed"), Need::Repair);
+            return self.part.extend(Part { problems: vec![slip], ..Part::unread(address, gap) });
+        }
         if !object.is_test_hook() {
             let (spellings, problems) = (&self.converter.spellings, &mut self.part.problems);
             Meaning { object: &object, spellings, problems }.add_to(&mut self.part.manifests);

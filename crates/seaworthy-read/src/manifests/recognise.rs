@@ -9,10 +9,16 @@ const TEMPLATE_OPENINGS: [&str; 4] = ["{{", "{%", "%{", "${"];
 
 /// A first sieve. An object that lacks one of its two type keys gets through it too.
 pub(crate) fn looks_like_manifests(text: &str) -> bool {
-    let has_key =
-        |key: &&str| text.contains(&format!("{key}:")) || text.contains(&format!("\"{key}\""));
-    let keys = TYPE_KEYS.into_iter().filter(has_key).count();
-    keys == TYPE_KEYS.len() || (keys > 0 && text.contains("\nmetadata:"))
+    TYPE_KEYS.iter().all(|key| has_key(text, key))
+        || (text.contains("\nmetadata:") && {
+            let text = text.to_ascii_lowercase();
+            TYPE_KEYS.iter().any(|key| has_key(&text, &key.to_ascii_lowercase()))
+        })
+}
+
+fn has_key(text: &str, key: &str) -> bool {
+    let mut rests = text.split(key).skip(1);
+    rests.any(|rest| rest.trim_start_matches(['"', '\'', ' ']).starts_with(':'))
 }
 
 /// Whether a type key stands outermost, and not within a workflow's script or a chart's values.

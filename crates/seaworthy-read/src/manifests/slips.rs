@@ -3,34 +3,72 @@
 
 use std::sync::Arc;
 
-use seaworthy_model::kubernetes::{Content, Tree, apis};
-use seaworthy_source::Problem;
+use seaworthy_model::kubernetes::{Content, Tree, apis, pod_template_path};
+use seaworthy_source::document::Node;
+use seaworthy_source::{Problem, is_one_slip_from};
 
 use super::tree::text_at;
+
+const HEADER: [&str; 3] = ["apiVersion", "kind", "metadata"];
+const REFUSED: &str = "Kubernetes refuses this object";
 
 /// The groups that [`unquoted`] knows the fields of.
 const GROUPS: [&str; 5] = ["", "apps", "autoscaling", "batch", "policy"];
 
 /// Why a document that is plainly meant for Kubernetes is no object.
 pub(super) fn of_header(body: &Tree) -> Option<Problem> {
-    let (api, kind) = (text_at(body, &["apiVersion"]), text_at(body, &["kind"]));
-    let lacking =
-        ["apiVersion", "kind", "metadata"].map(|key| body.get(key).is_none().then_some(key));
-    let lacking: Vec<_> = lacking.into_iter().flatten().collect();
-    if lacking.len() > 1 {
+    let members = body.members().ok()?;
+    let in_any_case = |key| Some(&members.iter().find(|own| own.0.eq_ignore_ascii_case(key))?.1);
+    let [api, kind] = ["apiVersion", "kind"].map(|key| text_at(in_any_case(key)?, &[]));
+    if HEADER.into_iter().filter(|key| in_any_case(key).is_none()).count() > 1 {
         return None;
     }
     let fits = |written: Option<&str>, own: &str| {
         written.is_none_or(|text| text.eq_ignore_ascii_case(own))
     };
-    let meant = apis::served(u32::MAX).find(|own| fits(api, own.0) && fits(kind, own.1))?;
-    let at = body.get("kind").or(body.get("apiVersion")).filter(|own| own.gap().is_none())?.span;
-    let why = match lacking.first() {
+    let meant = apis::served(u32::MAX).find(|own| fits(api, own.0) && fits(kind, own.1));
+    let meant = meant.or_else(|| misspelt(api?, kind?))?;
+    let at = in_any_case("kind").or(in_any_case("apiVersion"));
+    let at = at.filter(|own| own.gap().is_none())?.span;
+    let why = match HEADER.into_iter().find(|key| body.get(key).is_none()) {
         Some(key) => format!("it has no `{key}`"),
         None if api.zip(kind).is_none_or(|written| written == meant) => return None,
         None => format!("its type is spelled {} {}", meant.0, meant.1),
     };
-    Some(Problem::at(at, format!("Kubernetes refuses this object: {why}")))
+    Some(Problem::at(at, format!("{REFUSED}: {why}")))
+}
+
+/// A version that is not in our tables may be a new one, so only groups and kinds are compared.
+fn misspelt(api: &str, kind: &str) -> Option<(&'static str, &'static str)> {
+    let has_its_version = |own: &str| own.rsplit('/').next() == api.rsplit('/').next();
+    apis::served(u32::MAX).find(|own| {
+        (own.0 == api && is_one_slip_from(kind, own.1))
+            || (own.1 == kind && has_its_version(own.0) && is_one_slip_from(api, own.0))
+    })
+}
+
+/// Why a workload has no containers where they belong. One without a selector may be a patch.
+pub(super) fn of_containers(body: &Tree, group: &str, kind: &str) -> Option<Problem> {
+    let path = [pod_template_path(group, kind)?, &["spec", "containers"]].concat();
+    let (at, why) = match (body.at(&path), body.at(&["metadata", "spec"])) {
+        (Some(own), _) if matches!(own.content, Content::Map(_)) => {
+            (own, "its `containers` are not a list")
+        }
+        (None, Some(spec)) => (spec, "its `spec` stands within its `metadata`"),
+        (None, None) if body.at(&["spec", "selector", "matchLabels"]).is_some() => {
+            (body.get("kind")?, "it has no `containers`")
+        }
+        _ => return None,
+    };
+    Some(Problem::at(at.span, format!("{REFUSED}: {why}")))
+}
+
+/// Without a `---` between two objects, the keys of the second replace those of the first.
+pub(super) fn of_separator(document: &Node) -> Option<Problem> {
+    let second = |key| document.members().iter().filter(|own| own.key == key).nth(1);
+    let (again, _) = second("apiVersion").zip(second("kind"))?;
+    let why = "`apiVersion` is repeated, so the object above is lost; is a `---` missing?";
+    Some(Problem::at(again.key_span, why))
 }
 
 /// Reads the numbers and switches that stand in quotes as what they mean.

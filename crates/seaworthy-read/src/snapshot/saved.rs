@@ -10,9 +10,8 @@ use seaworthy_source::{Problem, SourceFile};
 
 use super::capture::{Capture, Item, Reply};
 
-/// Text that every file of a kind has, in JSON and in YAML.
-const SIGNS: [[&str; 2]; 4] = [
-    ["Microsoft.ContainerService/", "provisioningState"],
+/// Text that every file of a kind has on AWS, in JSON and in YAML.
+const SIGNS: [[&str; 2]; 3] = [
     ["resourcesVpcConfig", "arn:"],
     ["nodegroupName", "clusterName"],
     ["LaunchTemplateVersions", "LaunchTemplateData"],
@@ -35,7 +34,9 @@ pub(super) fn is_promising(text: &str) -> bool {
 }
 
 fn is_of_a_cloud(text: &str) -> bool {
+    let names_aks = || text.to_ascii_lowercase().contains("microsoft.containerservice/");
     SIGNS.iter().any(|signs| signs.iter().all(|sign| text.contains(sign)))
+        || (text.contains("provisioningState") && names_aks())
 }
 
 impl Saved {

@@ -1,7 +1,7 @@
 //! Everything that a root evaluates to, as JSON, for `seaworthy inspect`.
 
 use seaworthy_model::DeploymentId;
-use seaworthy_source::names_a_secret;
+use seaworthy_source::{masked, names_a_secret};
 use seaworthy_terraform::{Evaluator, Kind, Marks, Mode, Unknown, Value};
 use serde_json::{Map, Value as Json, json};
 
@@ -21,6 +21,8 @@ pub struct EvaluatedResource {
     /// Why it may not exist, or may be more than one.
     pub uncertainty: Option<String>,
 }
+
+const SENSITIVE: &str = "the value is sensitive";
 
 /// Attributes that providers mark sensitive, and whose names do not say so.
 const SECRET_ATTRIBUTES: [(&str, &str); 6] = [
@@ -97,7 +99,7 @@ fn configured(evaluator: &Evaluator, block: &Value) -> Json {
         };
         (name.clone(), guarded(&name, value))
     });
-    Json::Object(members.collect())
+    object(members.collect())
 }
 
 pub(crate) fn to_json(value: &Value) -> Json {
@@ -109,6 +111,9 @@ pub(crate) fn to_json(value: &Value) -> Json {
             number.to_string().parse().map_or_else(|_| number.to_string().into(), Json::Number)
         }
         Kind::String(text) => match text.known() {
+            _ if let Some(rest) = masked(&text.base64_of().unwrap_or(text).to_string()) => {
+                json!({ "$unknown": SENSITIVE, "$partly": rest })
+            }
             Ok(known) => known.into(),
             Err(hole) if let Some(plain) = text.base64_of() => {
                 let cause = plain.first_hole().unwrap_or(hole).reason().cause.to_string();
@@ -126,7 +131,7 @@ pub(crate) fn to_json(value: &Value) -> Json {
                 let value = guarded(&key, to_json(&entry.value));
                 (key, value)
             });
-            let members = Json::Object(members.collect());
+            let members = object(members.collect());
             let keys = map.entries().iter().find_map(|entry| entry.key.first_hole());
             match keys.or_else(|| map.rest()?.first_unknown()) {
                 Some(open) => {
@@ -146,10 +151,19 @@ fn guarded(name: &str, value: Json) -> Json {
     if names_a_secret(name) && !harmless { withheld() } else { value }
 }
 
+/// The `value` beside a secret's `name` is withheld, as in a container's `env` or a release's `set`.
+fn object(mut members: Map<String, Json>) -> Json {
+    let name = members.get("name").and_then(Json::as_str).map(str::to_owned);
+    if let Some((name, value)) = name.zip(members.get_mut("value")) {
+        *value = guarded(&name, value.take());
+    }
+    members.into()
+}
+
 fn unknown(unknown: &Unknown) -> Json {
     json!({ "$unknown": unknown.reason().cause.to_string() })
 }
 
 fn withheld() -> Json {
-    json!({ "$unknown": "the value is sensitive" })
+    json!({ "$unknown": SENSITIVE })
 }

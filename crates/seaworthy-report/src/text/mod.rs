@@ -14,7 +14,7 @@ use std::sync::Arc;
 pub(crate) use diagnostic::diagnostic;
 pub(crate) use finding::{labels, remarks};
 pub use problems::problems;
-pub(crate) use redact::{MASK, Redacted};
+pub(crate) use redact::Redacted;
 use rustc_hash::FxHashSet;
 use seaworthy_model::{Finding, Report};
 use seaworthy_source::Sources;

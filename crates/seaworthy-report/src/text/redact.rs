@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use seaworthy_source::{SourceFile, names_a_secret};
+use seaworthy_source::{MASK, SourceFile, names_a_secret, secrets_in};
 
-pub(crate) const MASK: &str = "[redacted]";
 /// How many bytes before a value its name is looked for.
 const NEAR: usize = 200;
 
@@ -19,12 +18,7 @@ impl Redacted {
     /// Hides the values of sensitive variables, and whatever is written like a secret.
     pub(crate) fn of(file: &SourceFile, line: Range<usize>) -> Self {
         let written = &file.text()[line.clone()];
-        let guessed = assigned_secrets(written)
-            .chain(values_of_secret_names(file, line.clone()))
-            .chain(secret_options(written))
-            .chain(encoded_user_data(written))
-            .chain(credentials_in_urls(written))
-            .chain(marked_sensitive(written));
+        let guessed = secrets_in(written).chain(values_of_secret_names(file, line.clone()));
         let mut secrets = file.secrets();
         // A guess may run to the end of the line, which in a plan is the whole file.
         let guessed = guessed.map(|own| line.start + own.start..line.start + own.end);
@@ -63,31 +57,6 @@ impl Redacted {
     }
 }
 
-/// What follows `password =` or `"secret":`: a quoted string, or else the rest of the line.
-fn assigned_secrets(line: &str) -> impl Iterator<Item = Range<usize>> {
-    line.match_indices(['=', ':']).filter_map(|(at, _)| {
-        let key = line[..at].trim_end().trim_end_matches(['"', '\'']);
-        let name = key
-            .rsplit(|character: char| !character.is_alphanumeric() && !"_-".contains(character))
-            .next()?;
-        let value = names_a_secret(name).then(|| line[at + 1..].trim_start())?;
-        let ends_at_once = |word: &&str| {
-            value.strip_prefix(*word).is_some_and(|rest| rest.starts_with([',', '}']))
-        };
-        if ["null", "true", "false", "[]"].iter().any(ends_at_once) {
-            return None;
-        }
-        let start = line.len() - value.len();
-        let simple = |inside: &&str| !inside.contains(['\\', '{']);
-        let quoted = value
-            .strip_prefix('"')
-            .and_then(|rest| rest.split_once('"'))
-            .map(|(inside, _)| inside)
-            .filter(simple);
-        Some(start..quoted.map_or(line.len(), |inside| start + inside.len() + 2))
-    })
-}
-
 /// The rest of the line after a `value` whose `name`, on this line or the one above, is a secret's,
 /// as in a container's `env` and a release's `set`.
 fn values_of_secret_names(file: &SourceFile, line: Range<usize>) -> Option<Range<usize>> {
@@ -105,40 +74,6 @@ fn values_of_secret_names(file: &SourceFile, line: Range<usize>) -> Option<Range
 
 fn after_key(rest: &str) -> Option<&str> {
     Some(rest.trim_start_matches(['"', ' ']).strip_prefix(['=', ':'])?.trim_start())
-}
-
-/// The rest of the line after an option such as `--token`, or one that takes registry logins.
-fn secret_options(line: &str) -> Option<Range<usize>> {
-    line.match_indices(" -").find_map(|(at, _)| {
-        let (option, value) = line[at + 1..].split_once(' ')?;
-        let is_secret = !option.contains(['=', ':'])
-            && (names_a_secret(option) || option == "--docker-config-json");
-        is_secret.then(|| line.len() - value.len()..line.len())
-    })
-}
-
-/// One line of Base64, as in a plan, is the whole script with all its secrets.
-fn encoded_user_data(line: &str) -> impl Iterator<Item = Range<usize>> {
-    line.match_indices("user_data").filter_map(|(at, key)| {
-        let rest = line[at + key.len()..].trim_start_matches("_base64").trim_start_matches('"');
-        let value = rest.trim_start().strip_prefix(['=', ':'])?.trim_start().strip_prefix('"')?;
-        let length =
-            value.find(|own: char| !own.is_ascii_alphanumeric() && !"+/=".contains(own))?;
-        let start = line.len() - value.len();
-        value[length..].starts_with(['"', '\\']).then_some(start..start + value.find('"')?)
-    })
-}
-
-fn marked_sensitive(line: &str) -> Option<Range<usize>> {
-    let calls = line.match_indices("sensitive(\"").filter(|(at, _)| !line[..*at].ends_with("non"));
-    calls.map(|(at, call)| at + call.len() - 1..line.len()).next()
-}
-
-fn credentials_in_urls(line: &str) -> impl Iterator<Item = Range<usize>> {
-    line.match_indices("://").filter_map(|(at, _)| {
-        let authority = line[at + 3..].split(['/', '"', ' ']).next()?;
-        Some(at + 3..at + 3 + authority.rfind('@')?)
-    })
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use seaworthy_source::{SourceFile, Span};
 
 use super::module::Table;
 use super::{Loader, VariableFile, loads_automatically};
-use crate::syntax::{Attribute, Name};
+use crate::syntax::{Attribute, Expression, Name};
 use crate::{Cause, Value};
 
 /// The values given to a root's variables. What is added later wins.
@@ -72,12 +72,15 @@ impl Assignments {
         self.values.insert(name.into(), Assigned::Value(value));
     }
 
-    /// Each place in a file that sets a variable, whether or not it wins.
-    pub(crate) fn places_of<'a>(&'a self, name: &'a Name) -> impl Iterator<Item = Span> + 'a {
+    /// What each variable file gives a variable, whether or not it wins.
+    pub(crate) fn entries_of(&self, name: &Name) -> impl Iterator<Item = &Expression> {
         let entries = self.files.iter().flat_map(|file| file.entries.iter().flatten());
-        let others = self.places.iter().map(|(own, span)| (own, *span));
-        let all = entries.map(|entry| (&entry.name, entry.value.span)).chain(others);
-        all.filter(move |(own, _)| *own == name).map(|(_, span)| span)
+        entries.filter(move |entry| entry.name == *name).map(|entry| &entry.value)
+    }
+
+    /// The places in other files that set it.
+    pub(crate) fn places_of(&self, name: &Name) -> impl Iterator<Item = Span> {
+        self.places.iter().filter(move |(own, _)| own == name).map(|(_, span)| *span)
     }
 
     pub fn has(&self, name: &str) -> bool {

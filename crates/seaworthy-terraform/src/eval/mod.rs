@@ -14,6 +14,7 @@ mod operators;
 mod order;
 mod reference;
 mod scope;
+mod secrets;
 mod template;
 mod traversal;
 mod type_expression;

@@ -49,29 +49,6 @@ impl Evaluator {
         })
     }
 
-    /// Keeps what is written for sensitive variables out of excerpts, whether it is read or not.
-    pub(super) fn mark_secrets(&self, scope: &Scope) {
-        for (name, variable) in scope.module.variables.iter().filter(|(_, own)| own.is_sensitive())
-        {
-            let given = match &scope.caller {
-                Some(caller) => caller.block.body.attribute(name).map(|argument| argument.span),
-                None => self.settings.assignments.values.get(name).and_then(Assigned::span),
-            };
-            let default = variable.block.body.attribute("default").map(|default| default.span);
-            let overridden =
-                self.settings.assignments.places_of(name).filter(|_| scope.caller.is_none());
-            given
-                .into_iter()
-                .chain(default)
-                .chain(overridden)
-                .for_each(|span| self.mark_secret(span));
-        }
-    }
-
-    pub(crate) fn mark_secret(&self, span: Span) {
-        self.loader.sources().file(span.file()).mark_secret(span.range());
-    }
-
     fn declared_variable(&self, scope: &Rc<Scope>, name: &str, variable: &Variable) -> Outcome {
         let (header, body) = (variable.block.header, &variable.block.body);
         let of = self.declared_type(variable)?;

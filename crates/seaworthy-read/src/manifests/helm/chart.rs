@@ -90,7 +90,6 @@ impl File {
     }
 
     pub(super) fn document(&self) -> Option<Node> {
-        let file = SourceFile::detached(String::from_utf8_lossy(&self.bytes));
-        parse_yaml(&file).ok()?.into_iter().next()
+        parse_yaml(&SourceFile::decoded(&self.bytes)?).ok()?.into_iter().next()
     }
 }

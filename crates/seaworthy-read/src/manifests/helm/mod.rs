@@ -110,7 +110,7 @@ impl<'a> Helm<'a> {
             return Part::unread(&install.address, Gap::needing(reason, need));
         }
         let said = match values {
-            Some(own) if own.secrets.is_empty() => &complaint,
+            Some(own) if !own.may_leak_through(&complaint) => &complaint,
             _ => "what it says is withheld, because the values are sensitive",
         };
         let gap = Gap::new(format!("{} cannot be rendered", install.address), Need::Repair);

@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use seaworthy_model::kubernetes::Content as Scalar;
 use seaworthy_source::document::{Content, Node, parse_yaml};
-use seaworthy_source::{Problem, SourceFile};
+use seaworthy_source::{Problem, SourceFile, names_a_secret};
 use serde_json::{Map, Value as Json};
 
 use crate::manifests::converter::{number, old_boolean};
@@ -51,11 +51,22 @@ impl Values {
 
     /// The last word of each name whose whole value is this marker.
     pub(super) fn names_of(&self, marker: &str) -> Vec<&str> {
+        let named = self.texts().filter(|(_, text)| *text == marker);
+        named.filter_map(|(name, _)| name.rsplit('.').next()).collect()
+    }
+
+    /// Whether a message of Helm may quote a sensitive value, or a part of one with a secret's name.
+    pub(super) fn may_leak_through(&self, message: &str) -> bool {
+        let named = self.texts().filter(|(name, _)| names_a_secret(name));
+        let mut parts = named.flat_map(|(_, text)| text.split(|own: char| !own.is_alphanumeric()));
+        !self.secrets.is_empty()
+            || parts.any(|part| part.len() >= MIN_SECRET && message.contains(part))
+    }
+
+    /// Every string that is set, with its name.
+    fn texts(&self) -> impl Iterator<Item = (&str, &str)> {
         let set = self.settings.iter().filter_map(|(_, own)| own.split_once('='));
-        let all = strings(&self.document).into_iter().chain(set);
-        all.filter(|(_, text)| *text == marker)
-            .filter_map(|(name, _)| name.rsplit('.').next())
-            .collect()
+        strings(&self.document).into_iter().chain(set)
     }
 
     /// Whether a key is unknown, in which case any value may be set.
@@ -124,5 +135,14 @@ mod tests {
         }
         let expected = serde_json::json!({"a": {"b": 1, "c": [3], "d": null}, "e": true});
         assert_eq!(Json::Object(values.document), expected);
+    }
+
+    #[test]
+    fn a_message_that_quotes_part_of_a_password_leaks() {
+        let mut values = Values::default();
+        let file = Sources::new("/").add_text("", "db: {host: orders, password: '*hunter2'}");
+        values.add_file(&file, false).unwrap();
+        assert!(values.may_leak_through("unknown anchor 'hunter2' referenced"));
+        assert!(!values.may_leak_through("orders is no address"));
     }
 }

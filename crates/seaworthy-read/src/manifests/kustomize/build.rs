@@ -62,15 +62,8 @@ impl Kustomization {
             parse_yaml(&Sources::new("").add_text("", text)).map_err(|problem| problem.message)
         });
         let documents = documents.map_err(|why| {
-            // Each level of the build repeats the failure of the one below.
-            let cause = why.rsplit("': ").next().unwrap_or_default();
-            let may_quote_a_secret = ["literal source", "Secret", "key name", "utf8"];
-            let cause = if may_quote_a_secret.iter().any(|sign| why.contains(sign)) {
-                "what it says is withheld, because it may quote a secret"
-            } else {
-                cause
-            };
-            problems.push(Problem::at(header, format!("kustomize fails: {cause}")));
+            problems
+                .push(Problem::at(header, format!("kustomize fails: {}", cause(sources, &why))));
             Gap::new(format!("{} cannot be built", sources.display(&self.folder)), Need::Repair)
         })?;
         let (mut intake, arrival) = (Intake::default(), self.delivery(header).into());
@@ -89,6 +82,22 @@ impl Kustomization {
             intake.take(body, &arrival);
         }
         Ok(intake.part)
+    }
+}
+
+/// What Kustomize complains of, without a secret, and without telling whether a file outside exists.
+fn cause(sources: &Sources, complaint: &str) -> String {
+    let may_quote_a_secret = ["literal source", "Secret", "key name", "utf8"];
+    let before_a_path = ["security; file '", "evalsymlink failure on '"];
+    let rest = before_a_path.iter().find_map(|sign| Some(complaint.rsplit_once(sign)?.1));
+    if let Some((path, _)) = rest.and_then(|rest| rest.split_once('\'')) {
+        let shown = sources.display(Path::new(path));
+        format!("{shown} is missing, or lies outside the folder of the kustomization")
+    } else if may_quote_a_secret.iter().any(|sign| complaint.contains(sign)) {
+        "what it says is withheld, because it may quote a secret".into()
+    } else {
+        // Each level of the build repeats the failure of the one below.
+        complaint.rsplit("': ").next().unwrap_or_default().into()
     }
 }
 

@@ -97,7 +97,8 @@ impl Kustomization {
                                 self.bases.insert(real.clone());
                                 included.push(real);
                             }
-                            Ok(_) => {}
+                            Ok(real) if sources.file_system().is_file(&real) => {}
+                            Ok(_) => self.cannot_read(sources, &target, &ReadError::NotAFile),
                             Err(error) => self.cannot_read(sources, &target, &error),
                         }
                     }

@@ -61,13 +61,13 @@ pub(super) fn translate(into: &mut Translation<'_>) {
 
 /// Each is an extension of its scope, and its id says of which, and of what type it is.
 fn add_policies(into: &mut Translation<'_>) {
+    const PROVIDERS: &str = "/providers/";
     for (call, noun) in POLICIES {
         for item in into.all(call).known {
             let id = item.get("id");
-            let Some((scope, own)) = id.as_str().and_then(|id| id.rsplit_once("/providers/"))
-            else {
-                continue;
-            };
+            let Some(text) = id.as_str() else { continue };
+            let Some(at) = text.to_ascii_lowercase().rfind(PROVIDERS) else { continue };
+            let (scope, own) = (&text[..at], &text[at + PROVIDERS.len()..]);
             let kind = own.rsplit_once('/').map_or(own, |(kind, _)| kind);
             add(into, kind, noun, &item.and([("parent_id", id.literal(scope))]));
         }

@@ -203,3 +203,36 @@ fn what_a_plan_marks_is_hidden_though_the_plan_is_one_line() {
     };
     assert_hidden(build, &[], "plan.json:1:");
 }
+
+#[test]
+fn what_is_passed_on_to_a_sensitive_variable_is_hidden_where_it_is_written() {
+    let build = || {
+        let project = Project::from_base("small");
+        let call = "variable \"a\" {}\nvariable \"b\" {}\nlocals { c = { d = var.b.e } }\n\
+            module \"own\" {\nsource = \"./own\"\nfirst = var.a\nsecond = local.c.d\n}";
+        let module =
+            "variable \"first\" { sensitive = true }\nvariable \"second\" { sensitive = true }";
+        let values =
+            r#"{"a": "hunter2", "b": {"e": "hunter3", "f": "plain"}, "pods": "10.244.0.0/24"}"#;
+        project
+            .write("infra/call.tf", call)
+            .write("infra/own/main.tf", module)
+            .write("infra/terraform.tfvars.json", values);
+        project
+    };
+    assert_hidden(build, &[], r#""f": "plain""#);
+}
+
+#[test]
+fn a_secret_within_a_string_or_beside_its_name_is_not_inspected() {
+    let release = r#"resource "helm_release" "app" {
+      values = ["db:\n  host: orders\n  password: hunter2", "url: postgres://me:hunter2@db"]
+      set    = [{ name = "auth.password", value = "hunter2" }]
+    }"#;
+    let run = Project::empty().write("main.tf", release).run(&["inspect", "--format", "json"]);
+    assert!(
+        run.stdout.contains("host: orders") && !run.stdout.contains("hunter"),
+        "{}",
+        run.stdout
+    );
+}
