@@ -59,10 +59,21 @@ pub struct Deployment {
     pub checked: bool,
     /// Why it may declare more than was seen.
     pub incomplete: Option<Gap>,
+    pub lost: Lost,
     /// What was taken for granted in reading it.
     pub assumptions: Vec<&'static str>,
     /// Set when it shows a cluster that is running.
     pub live: Option<Arc<Live>>,
+}
+
+/// Why a file that cannot be read, in any root, may hold more for a deployment's clusters.
+#[derive(Clone, Debug, Default)]
+pub struct Lost {
+    pub grants: Option<Gap>,
+    /// Rules of filters, and routes.
+    pub traffic: Option<Gap>,
+    /// Exemptions and mutations.
+    pub policies: Option<Gap>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

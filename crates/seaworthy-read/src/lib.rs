@@ -16,6 +16,7 @@ mod eksctl;
 mod embedded;
 mod field;
 mod ignores;
+mod losses;
 mod manifests;
 mod nodes;
 mod placeholders;
@@ -145,6 +146,7 @@ pub fn read(sources: &Arc<Sources>, request: &Request) -> Reading {
     } else {
         manifests::bind(sources, request, &survey, declared, &mut estate)
     };
+    losses::allow_for(&mut estate, &loader, &of_workloads);
     problems.extend(of_workloads);
     problems.extend(azure::policy::bind(&mut estate, &policies, &survey.config, request));
     for own in running {
@@ -152,6 +154,7 @@ pub fn read(sources: &Arc<Sources>, request: &Request) -> Reading {
     }
     problems.extend(problems::of_configuration(sources, &survey));
     problems.extend(terraform::refused::files(sources, &survey, &estate));
+    problems.extend(problems::of_unrecognised_files(&survey, &estate));
     problems.extend(problems::of_flags(&survey, request));
     problems.extend(problems::of_deployments(&estate, &outcomes, request.wants_details));
     problems.extend(problems::of_other_folders(&loader, &survey, &problems));

@@ -13,7 +13,7 @@ mod syntax;
 mod value;
 
 pub use config::{
-    Assignments, Backend, Loader, Mode, Module, ModuleSource, Package, VariableFile,
+    Assignments, Backend, Loader, Loss, Mode, Module, ModuleSource, Package, VariableFile,
     VersionConstraint, is_configuration_file, is_variable_file, loads_automatically,
 };
 pub use eval::{

@@ -34,7 +34,7 @@ pub struct Rights<'a> {
 struct Possible<'a> {
     grant: &'a Grant,
     why: Gap,
-    /// It is of another root, so it counts only where it certainly grants what is asked for.
+    /// It is of another root, so it counts only if its role or policy is known to have the action.
     remote: bool,
 }
 
@@ -109,7 +109,8 @@ impl<'a> Ledger<'a> {
                 .collect(),
             more: (principal.map_or_else(|| Some(created_elsewhere(id)), |own| own.more.clone()))
                 .or(in_a_group)
-                .or_else(|| unread.into_iter().find(|gap| gap.need != Need::Modules)),
+                .or_else(|| unread.into_iter().find(|gap| gap.need != Need::Modules))
+                .or_else(|| self.estate[user.deployment?].lost.grants.clone()),
             possible: possible.collect(),
             listings: self.listings(id),
             is_live: principal.is_some_and(|own| self.estate.is_live(&own.subject)),
@@ -225,9 +226,10 @@ impl Rights<'_> {
     fn may(&self, plane: Plane, action: &str, on: Option<&Scope>) -> Answer {
         let own = self.grants.iter().map(|grant| grant.allows(plane, action, on));
         let possible = self.possible.iter().map(|Possible { grant, why, remote }| {
+            let has_the_action = || grant.policy.known()?.allows(plane, action).ok();
             match grant.allows(plane, action, on) {
                 Ok(true) => Err(why.clone()),
-                Err(_) if *remote => Ok(false),
+                Err(_) if *remote && has_the_action() != Some(true) => Ok(false),
                 other => other,
             }
         });

@@ -46,7 +46,7 @@ impl Hearing {
         let clusters: Vec<_> = estate.checked_clusters().collect();
         let heard = clusters.into_par_iter().map(|cluster| {
             let mut own = Self::default();
-            own.hear(&cluster.manifests, cluster.subject.deployment, Some(cluster));
+            own.hear(estate, &cluster.manifests, cluster.subject.deployment, Some(cluster));
             own
         });
         let mut hearing = Self::default();
@@ -56,18 +56,20 @@ impl Hearing {
             hearing.standings.append(&mut own.standings);
         }
         if let Some(unbound) = &estate.unbound {
-            hearing.hear(&unbound.manifests, Some(unbound.deployment), None);
+            hearing.hear(estate, &unbound.manifests, Some(unbound.deployment), None);
         }
         hearing
     }
 
     fn hear(
         &mut self,
+        estate: &Estate,
         manifests: &Manifests,
         deployment: Option<DeploymentId>,
         cluster: Option<&Cluster>,
     ) {
-        let doubt = cluster.and_then(|own| own.subject.uncertainty.as_ref());
+        let lost = deployment.and_then(|id| estate[id].lost.policies.as_ref());
+        let doubt = cluster.and_then(|own| own.subject.uncertainty.as_ref()).or(lost);
         let case = |subject: &str, own: Option<&_>| Case {
             subject: subject.into(),
             deployments: deployment.into_iter().collect(),

@@ -62,11 +62,12 @@ fn check(analysis: &Analysis<'_>, judge: &mut Judge<'_>) {
 }
 
 fn fault(cluster: &Cluster, assessment: &Assessment<'_>, block: &Block<'_>) -> Fault {
-    let pools = cluster.pools.all().unwrap_or_default();
-    let forced = pools.iter().map(|pool| pool.upgrades.forced.as_ref()).collect::<Option<Vec<_>>>();
+    let pools = cluster.pools.known.iter();
+    let forced = pools.map(|pool| pool.upgrades.forced.as_ref()).collect::<Option<Vec<_>>>();
+    let unseen_may_be_forced = forced.is_some() && cluster.pools.more.is_some();
     let forced = forced.and_then(|all| all.first().copied());
-    let severity =
-        if block.is_permanent() && forced.is_none() { Severity::Error } else { Severity::Warning };
+    let is_proved = block.is_permanent() && forced.is_none() && !unseen_may_be_forced;
+    let severity = if is_proved { Severity::Error } else { Severity::Warning };
     let message = format!("budget {} {block}", assessment.budget.subject.name);
     let label = match block.cause {
         Cause::Shared { .. } => "this selects them too",

@@ -1,10 +1,11 @@
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
 
 use seaworthy_source::document::parse_json;
-use seaworthy_source::{Cache, Problem, ReadError, SourceFile, Sources, paths};
+use seaworthy_source::{Cache, Problem, ReadError, SourceFile, Sources, legible, locked, paths};
 
 use super::{Module, VariableFile, overrides};
 use crate::Cause;
@@ -26,6 +27,15 @@ pub struct Loader {
     called: ByPath<Result<Arc<Module>, String>>,
     variable_files: ByPath<Arc<VariableFile>>,
     templates: ByPath<Result<Arc<Expression>, Problem>>,
+    losses: Mutex<BTreeMap<PathBuf, Option<String>>>,
+}
+
+/// What could not be parsed of a file.
+#[derive(Clone, Debug)]
+pub struct Loss {
+    pub path: PathBuf,
+    /// Nothing when it cannot be looked at, or is encrypted.
+    pub text: Option<String>,
 }
 
 /// One file of a module.
@@ -37,8 +47,8 @@ struct Parsed {
 }
 
 pub fn is_configuration_file(path: &Path) -> bool {
-    let name = paths::file_name(path);
-    let extension = name.strip_suffix(".json").unwrap_or(name).rsplit_once('.');
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let extension = name.strip_suffix(".json").unwrap_or(&name).rsplit_once('.');
     !name.starts_with('.') && matches!(extension, Some((_, "tf" | "tofu")))
 }
 
@@ -59,6 +69,7 @@ impl Loader {
             called: Cache::default(),
             variable_files: Cache::default(),
             templates: Cache::default(),
+            losses: Mutex::default(),
         }
     }
 
@@ -117,7 +128,7 @@ impl Loader {
 
     /// A module made of one text, such as standard input, as if it lay in `folder`.
     pub fn module_of_text(&self, folder: &Path, file: &SourceFile) -> Arc<Module> {
-        Arc::new(self.assemble(folder, [(file.path(), Arc::new(Ok(parse(file))))].into_iter()))
+        Arc::new(self.assemble(folder, [(file.path(), Arc::new(Ok(self.parse(file))))].into_iter()))
     }
 
     pub fn variable_file(&self, path: &Path) -> Arc<VariableFile> {
@@ -149,8 +160,36 @@ impl Loader {
                 self.sources.admit_if_nearby(path, is_configuration_file);
                 loaded = self.sources.load(path);
             }
-            Arc::new(loaded.map(|file| parse(&file)))
+            if let Err(error) = &loaded {
+                let bytes = self.sources.bytes(path).ok().filter(|_| *error != ReadError::Binary);
+                if !self.sources.file_system().is_folder(path) {
+                    locked(&self.losses).insert(path.into(), bytes.as_deref().map(legible));
+                }
+            }
+            Arc::new(loaded.map(|file| self.parse(&file)))
         })
+    }
+
+    fn parse(&self, file: &SourceFile) -> Parsed {
+        let (body, failure) = if syntax::is_json(file) {
+            match parse_json(file).and_then(|root| syntax::json_body(&root)) {
+                Ok(body) => (body, None),
+                Err(problem) => (Body::default(), Some((problem, file.text().into()))),
+            }
+        } else {
+            syntax::parse_module_file(file)
+        };
+        let (problem, lost) = failure.unzip();
+        if lost.is_some() {
+            locked(&self.losses).insert(file.path().into(), lost);
+        }
+        Parsed { body, problem, mentions_workspace: file.text().contains(".workspace") }
+    }
+
+    /// Those of the modules that were loaded so far, by path.
+    pub fn losses(&self) -> Vec<Loss> {
+        let losses = locked(&self.losses).clone();
+        losses.into_iter().map(|(path, text)| Loss { path, text }).collect()
     }
 
     /// A `.tofu` file stands in for the `.tf` file of the same name.
@@ -202,16 +241,4 @@ impl Loader {
         }
         module
     }
-}
-
-fn parse(file: &SourceFile) -> Parsed {
-    let (body, problem) = if syntax::is_json(file) {
-        match parse_json(file).and_then(|root| syntax::json_body(&root)) {
-            Ok(body) => (body, None),
-            Err(problem) => (Body::default(), Some(problem)),
-        }
-    } else {
-        syntax::parse_module_file(file)
-    };
-    Parsed { body, problem, mentions_workspace: file.text().contains(".workspace") }
 }

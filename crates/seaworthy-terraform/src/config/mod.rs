@@ -12,7 +12,7 @@ mod version;
 pub(crate) use assignments::Assigned;
 pub use assignments::Assignments;
 pub(crate) use installed::Installed;
-pub use loader::{Loader, is_configuration_file};
+pub use loader::{Loader, Loss, is_configuration_file};
 pub use module::{Backend, Mode, Module};
 pub(crate) use module::{Declaration, Variable};
 pub use source::{ModuleSource, Package};

@@ -177,22 +177,25 @@ pub(crate) fn is_identifier(name: &str) -> bool {
     hcl_edit::Ident::try_new(name).is_ok()
 }
 
-/// Parses a `.tf` file. After an error, the top-level blocks that are sound are still returned.
-pub(crate) fn parse_module_file(file: &SourceFile) -> (Body, Option<Problem>) {
+/// Parses a `.tf` file. After an error, the top-level blocks that are sound are still returned,
+/// and the text of the others comes with the problem.
+pub(crate) fn parse_module_file(file: &SourceFile) -> (Body, Option<(Problem, String)>) {
     let first_error = match parse_body(file) {
         Ok(body) => return (body, None),
         Err(problem) if file.text().len() > MAX_HCL_BYTES => {
-            return (Body::default(), Some(problem));
+            return (Body::default(), Some((problem, file.text().into())));
         }
         Err(problem) => problem,
     };
-    let mut body = Body::default();
+    let (mut body, mut lost) = (Body::default(), String::new());
     for chunk in top_level_chunks(file.text()) {
-        if let Ok(sound) = Input::new(&file.text()[chunk.clone()], file.id(), chunk.start).body() {
-            body.blocks.extend(sound.blocks);
+        let text = &file.text()[chunk.clone()];
+        match Input::new(text, file.id(), chunk.start).body() {
+            Ok(sound) => body.blocks.extend(sound.blocks),
+            Err(_) => lost.push_str(text),
         }
     }
-    (body, Some(first_error))
+    (body, Some((first_error, lost)))
 }
 
 /// Cuts text before each line that looks like the start of a top-level block, outside comments.

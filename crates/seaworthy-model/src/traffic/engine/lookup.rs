@@ -94,7 +94,8 @@ impl<'a> Paths<'a> {
     }
 
     fn incompleteness(&self, subject: &Subject) -> Option<Gap> {
-        self.scope(Some(subject)).find_map(|id| self.estate[id].incomplete.clone())
+        let unread = self.scope(Some(subject)).find_map(|id| self.estate[id].incomplete.clone());
+        unread.or_else(|| self.estate[self.deployment?].lost.traffic.clone())
     }
 
     fn vpc_of(&self, subnet: Id<Subnet>) -> Result<Option<(Id<Network>, &'a Vpc)>, Gap> {
