@@ -1,8 +1,8 @@
 //! What has to change in the output folder, and whose work that would overwrite.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Write;
 
+use data_encoding::HEXLOWER;
 use seaworthy_source::SourceFile;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -98,8 +98,5 @@ fn digest(content: &[u8]) -> String {
             None => hasher.update(line),
         }
     }
-    hasher.finalize().iter().fold("sha256:".into(), |mut text, byte| {
-        let _ = write!(text, "{byte:02x}");
-        text
-    })
+    format!("sha256:{}", HEXLOWER.encode(&hasher.finalize()))
 }

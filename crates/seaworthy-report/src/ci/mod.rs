@@ -6,8 +6,7 @@ pub mod junit;
 pub mod markdown;
 pub mod sarif;
 
-use std::fmt::Write;
-
+use data_encoding::HEXLOWER;
 use rustc_hash::FxHashMap;
 use seaworthy_model::{Finding, Report, Undecided};
 use sha2::{Digest, Sha256};
@@ -47,8 +46,5 @@ fn fingerprints(report: &Report) -> Vec<String> {
 }
 
 fn digest(text: &str) -> String {
-    Sha256::digest(text)[..16].iter().fold(String::new(), |mut hex, byte| {
-        let _ = write!(hex, "{byte:02x}");
-        hex
-    })
+    HEXLOWER.encode(&Sha256::digest(text)[..16])
 }

@@ -1,11 +1,11 @@
 //! A chart repository and an OCI registry on loopback, both with one chart.
 
-use std::fmt::Write;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use anyhow::{Result, anyhow};
+use data_encoding::HEXLOWER;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use tiny_http::{Header, Response, Server};
@@ -77,9 +77,5 @@ fn files(archive: Vec<u8>) -> Vec<(String, Vec<u8>)> {
 }
 
 fn digest(content: &[u8]) -> String {
-    Sha256::digest(content).iter().fold("sha256:".into(), |mut text, byte| {
-        // Writing to a string cannot fail.
-        let _ = write!(text, "{byte:02x}");
-        text
-    })
+    format!("sha256:{}", HEXLOWER.encode(&Sha256::digest(content)))
 }
