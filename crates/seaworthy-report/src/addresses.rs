@@ -6,7 +6,8 @@ use seaworthy_model::addresses::{
 use seaworthy_model::{AksMode, Range, listed};
 use serde_json::json;
 
-use crate::{JSON_VERSION, pretty, text};
+use crate::layout::paragraphs;
+use crate::{JSON_VERSION, pretty};
 
 /// A question to `seaworthy addresses`, with its answer.
 #[derive(Debug)]
@@ -37,7 +38,13 @@ pub fn json(answer: &Answer<'_>) -> String {
         );
         placed.collect::<Vec<_>>()
     });
-    let reach = purposes(answer).map(|purpose| json!({ "purpose": purpose.name(), "reachable": purpose.is_in_network(), "how": reach(answer, purpose) }));
+    let reach = purposes(answer).map(|purpose| {
+        json!({
+            "purpose": purpose.name(),
+            "reachable": purpose.is_in_network(),
+            "how": reach(answer, purpose),
+        })
+    });
     pretty(&json!({
         "version": JSON_VERSION,
         "requirements": requirements.collect::<Vec<_>>(),
@@ -73,13 +80,7 @@ pub fn text(answer: &Answer<'_>) -> String {
         purposes(answer)
             .map(|purpose| format!("  {:<14} {}", purpose.name(), reach(answer, purpose))),
     );
-    let paragraphs = [sizes, layout, reaching];
-    paragraphs
-        .iter()
-        .filter(|lines| !lines.is_empty())
-        .map(|lines| text::paragraph(lines))
-        .collect::<Vec<_>>()
-        .join("\n")
+    paragraphs([sizes, layout, reaching])
 }
 
 fn size_lines(requirement: &Requirement) -> Vec<String> {
@@ -176,8 +177,14 @@ fn notes(answer: &Answer<'_>) -> Vec<String> {
         .find(|requirement| requirement.purpose == Purpose::PodRange)
         .and_then(|own| own.prefix);
     let outside = pod_range.filter(|_| answer.layout.is_some()).map(|prefix| {
-        let too_large = answer.within.iter().all(|space| space.prefix_len() > prefix).then(|| format!("a /{prefix} does not fit in {}, and need not: ", listed(answer.within)));
-        format!("{}the pod range can be any private /{prefix} that no subnet and no connected network uses", too_large.unwrap_or_default())
+        let advice = format!(
+            "the pod range can be any private /{prefix} that no subnet and no connected network uses"
+        );
+        if answer.within.iter().all(|space| space.prefix_len() > prefix) {
+            format!("a /{prefix} does not fit in {}, and need not: {advice}", listed(answer.within))
+        } else {
+            advice
+        }
     });
     let nodes: u64 = answer.sizing.pools.iter().map(|pool| pool.maximum).sum();
     let is_kubenet =

@@ -10,9 +10,10 @@ use seaworthy_source::Sources;
 use seaworthy_upgrade::calendar::{Agenda, GOVERNED, Pace, Track};
 use serde_json::{Value, json};
 
+use crate::layout::{self, wrapped};
 use crate::location::Location;
 use crate::text::{self, Detail};
-use crate::wrap::wrapped;
+
 use crate::{JSON_VERSION, pretty, printable};
 
 /// Wide enough for an opening that ends on the next day.
@@ -62,7 +63,7 @@ fn track_json(sources: &Sources, calendar: &Calendar<'_>, track: &Track<'_>) -> 
         })
     });
     json!({
-        "governs": names(track.purpose).0,
+        "governs": json_name(track.purpose),
         "channel": track.channel.map(|own| own.name),
         "channel_is_default": track.channel.is_some_and(|own| own.is_default),
         "when": match track.pace {
@@ -99,22 +100,27 @@ pub fn text(sources: &Sources, report: &Report, calendar: &Calendar<'_>) -> Stri
         paragraphs.push(abreast(agendas.iter().map(|own| heading(own, has_many_roots))));
         for (row, purpose) in GOVERNED.into_iter().enumerate() {
             let cells = agendas.iter().map(|own| cell(calendar, &own.tracks[row]));
-            paragraphs.push([vec![names(purpose).1.to_owned()], abreast(cells)].concat());
+            paragraphs.push([vec![caption(purpose).to_owned()], abreast(cells)].concat());
         }
     }
     paragraphs.push(text::problems(sources, report, Detail::Brief));
-    let shown =
-        paragraphs.iter().filter(|lines| !lines.is_empty()).map(|lines| text::paragraph(lines));
-    shown.collect::<Vec<_>>().join("\n")
+    layout::paragraphs(paragraphs)
 }
 
-/// In JSON, and for people.
-pub(crate) fn names(purpose: Purpose) -> (&'static str, &'static str) {
+fn json_name(purpose: Purpose) -> &'static str {
     match purpose {
-        Purpose::NodeOs => ("node-images", "Node images"),
-        Purpose::Cluster => ("kubernetes-versions", "Kubernetes versions"),
+        Purpose::NodeOs => "node-images",
+        Purpose::Cluster => "kubernetes-versions",
+        Purpose::Releases | Purpose::Nothing => "platform-releases",
+    }
+}
+
+pub(crate) fn caption(purpose: Purpose) -> &'static str {
+    match purpose {
+        Purpose::NodeOs => "Node images",
+        Purpose::Cluster => "Kubernetes versions",
         Purpose::Releases | Purpose::Nothing => {
-            ("platform-releases", "The service's own releases: control plane and add-ons")
+            "The service's own releases: control plane and add-ons"
         }
     }
 }

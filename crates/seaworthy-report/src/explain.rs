@@ -2,8 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::text::paragraph;
-use crate::wrap::wrapped;
+use crate::layout::{paragraphs, wrapped};
 use crate::{JSON_VERSION, pretty};
 
 const WIDTH: usize = 96;
@@ -54,12 +53,11 @@ fn page_json(page: &Page, matched: &[&str]) -> Value {
 }
 
 pub fn text(answer: &Answer) -> String {
-    let paragraphs = match answer {
+    paragraphs(match answer {
         Answer::Page(own) => page(own),
         Answer::List(pages) => list(pages),
         Answer::Matches(found) => matches(found),
-    };
-    paragraphs.iter().map(|lines| paragraph(lines)).collect::<Vec<_>>().join("\n")
+    })
 }
 
 fn page(page: &Page) -> Vec<Vec<String>> {

@@ -5,6 +5,7 @@ use seaworthy_model::{Report, Severity, counted, listed};
 use seaworthy_source::Sources;
 use serde_json::{Value, json};
 
+use crate::layout::{paragraph, table};
 use crate::location::Location;
 use crate::{JSON_VERSION, diff, pretty, text};
 
@@ -77,7 +78,7 @@ pub fn remarks(sources: &Sources, run: &Run<'_>) -> String {
         lines.extend(reasons.iter().map(|reason| format!("error: {reason}")));
         lines.push("Nothing was written.".into());
     }
-    findings.chain(replacements).map(|own| own + "\n").chain([text::paragraph(&lines)]).collect()
+    findings.chain(replacements).map(|own| own + "\n").chain([paragraph(&lines)]).collect()
 }
 
 /// For standard output.
@@ -121,13 +122,13 @@ pub fn json(sources: &Sources, run: &Run<'_>) -> String {
 
 fn summary(run: &Run<'_>) -> String {
     if run.changes.is_empty() {
-        return text::paragraph(&[format!("{} is up to date.", run.folder)]);
+        return paragraph(&[format!("{} is up to date.", run.folder)]);
     }
     let mut lines = Vec::new();
     for layout in &run.generated.layouts {
-        let width = layout.ranges.iter().map(|(name, _)| name.len()).max().unwrap_or_default();
+        let ranges = layout.ranges.iter().map(|(name, range)| [name.clone(), range.to_string()]);
         lines.push(layout.cluster.clone());
-        lines.extend(layout.ranges.iter().map(|(name, range)| format!("  {name:width$}  {range}")));
+        lines.extend(table("  ", &ranges.collect::<Vec<_>>()));
     }
     lines.push(String::new());
     lines.extend(run.changes.iter().map(|change| format!("{:8} {}", kind(change), change.path)));
@@ -149,7 +150,7 @@ fn summary(run: &Run<'_>) -> String {
         ));
     }
     lines.push(format!("{}/README.md has the commands to apply it.", run.folder));
-    text::paragraph(&lines)
+    paragraph(&lines)
 }
 
 fn kind(change: &Change) -> &'static str {

@@ -14,13 +14,13 @@ pub mod generate;
 pub mod html;
 pub mod inspect;
 pub mod json;
+mod layout;
 mod location;
 mod printable;
 mod problems;
 pub mod promotion;
 mod remedy;
 pub mod text;
-mod wrap;
 
 pub use printable::printable;
 

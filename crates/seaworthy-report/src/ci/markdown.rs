@@ -3,6 +3,7 @@
 //! Whatever comes from the input stands in code spans and code blocks. Backslashes would stop
 //! markup, but not the mentions and links that a forge finds in plain text.
 
+use anstream::adapter::strip_str;
 use seaworthy_model::{Report, Severity, counted};
 use seaworthy_source::Sources;
 
@@ -24,7 +25,7 @@ pub fn render(sources: &Sources, report: &Report) -> String {
             Severity::Note => "Note",
         };
         let place = code_span(&Location::of(sources, finding.location.span).to_string());
-        let body = code_block(&text::plain_finding(sources, report, finding));
+        let body = code_block(&strip_str(&text::finding(sources, report, finding)).to_string());
         let part = format!("### {level}: `{}` at {place}\n\n{body}", finding.rule);
         room = room.checked_sub(part.len())?;
         Some(part)

@@ -36,7 +36,7 @@ pub fn render(sources: &Sources, examination: &Examination<'_>, detail: Detail) 
     page.line(BOLD, &heading(examination));
     let mut numbers = 1..;
     for alike in examination.diagnoses.chunk_by(|a, b| a.symptom.kind == b.symptom.kind) {
-        let (shown, rest) = page.cut(alike, MAX_OF_A_KIND);
+        let (shown, rest) = detail.cut(alike, MAX_OF_A_KIND);
         for (diagnosis, number) in shown.iter().zip(&mut numbers) {
             page.diagnosis(number, diagnosis);
         }
@@ -69,7 +69,7 @@ impl<'a> Page<'a> {
                 &end.map_or_else(|| words.clone(), |(end, _)| format!("{}...", &words[..end])),
             );
         }
-        let (shown, rest) = self.cut(&diagnosis.explanations, MAX_CAUSES);
+        let (shown, rest) = self.detail.cut(&diagnosis.explanations, MAX_CAUSES);
         for explanation in shown {
             self.explanation(number, &diagnosis.symptom.subject, explanation);
         }
@@ -127,7 +127,7 @@ impl<'a> Page<'a> {
             self.blank();
             self.line(BOLD, "Also found, with no symptom so far:");
         }
-        let (shown, rest) = self.cut(findings, MAX_LATENT);
+        let (shown, rest) = self.detail.cut(findings, MAX_LATENT);
         for finding in shown {
             let (style, label) = if finding.severity == Severity::Error {
                 (ALARM, "error")
@@ -149,17 +149,11 @@ impl<'a> Page<'a> {
             self.blank();
             self.line(BOLD, "Not seen, so a symptom or a cause may be missing:");
         }
-        let (shown, rest) = self.cut(&gaps, MAX_UNSEEN);
+        let (shown, rest) = self.detail.cut(&gaps, MAX_UNSEEN);
         for gap in shown {
             self.line(Style::new(), &format!("   {}; it needs {}", gap.reason, gap.need));
         }
         self.rest(rest, "   ");
-    }
-
-    /// The items to show, and how many that leaves out.
-    fn cut<'i, T>(&self, items: &'i [T], most: usize) -> (&'i [T], usize) {
-        let is_cut = self.detail == Detail::Brief && items.len() > most + 1;
-        if is_cut { (&items[..most], items.len() - most) } else { (items, 0) }
     }
 
     fn rest(&mut self, count: usize, lead: &str) {
@@ -190,11 +184,11 @@ fn by_clause(text: &str) -> String {
 
 /// A fault that hits many objects names one of them, which need not be this one.
 fn is_of_a_sibling(note: &str, subject: &str) -> bool {
-    let ([kind, name], own) = (
-        note.split(' ').collect::<Vec<_>>().first_chunk().copied().unwrap_or(["", ""]),
-        subject.split_once(' '),
-    );
-    name.contains('/') && own.is_some_and(|own| own.0 == kind && own.1 != name)
+    let mut words = note.split(' ');
+    let named = words.next().zip(words.next());
+    named.zip(subject.split_once(' ')).is_some_and(|((kind, name), (own_kind, own_name))| {
+        name.contains('/') && kind == own_kind && name != own_name
+    })
 }
 
 fn heading(examination: &Examination<'_>) -> String {

@@ -6,7 +6,7 @@ use seaworthy_model::{Cluster, Estate, Fact, Peers, Range, listed};
 use serde_json::{Value, json};
 
 use super::percent;
-use crate::inspect::model::{name_of_space, name_of_unit};
+use crate::inspect::budgets::{name_of_space, name_of_unit, used_by};
 
 pub(super) struct Maps<'a> {
     estate: &'a Estate,
@@ -53,9 +53,7 @@ impl<'a> Maps<'a> {
     }
 
     pub(super) fn uses(&self, cluster: &Cluster) -> Vec<Value> {
-        let is_its =
-            |budget: &&Budget<'_>| budget.clusters.iter().any(|own| std::ptr::eq(*own, cluster));
-        self.budgets.iter().filter(is_its).filter_map(|budget| self.use_of(budget)).collect()
+        used_by(&self.budgets, cluster).filter_map(|budget| self.use_of(budget)).collect()
     }
 
     fn use_of(&self, budget: &Budget<'_>) -> Option<Value> {

@@ -9,7 +9,7 @@ use seaworthy_upgrade::calendar::{Pace, Track};
 use serde_json::{Value, json};
 
 use super::percent;
-use crate::calendar::{Calendar, names, summary};
+use crate::calendar::{Calendar, caption, summary};
 
 const DAYS: i64 = 7;
 
@@ -62,7 +62,7 @@ fn track(calendar: &Calendar<'_>, week: &Range<Timestamp>, track: &Track<'_>) ->
     };
     let doubt = track.is_tentative.then(|| "only some of these openings count".to_owned());
     json!({
-        "name": names(track.purpose).1,
+        "name": caption(track.purpose),
         "is_always": track.pace == Ok(Pace::AnyTime),
         "bars": bars.collect::<Value>(),
         "words": std::iter::once(summary(track)).chain(times).chain(doubt).collect::<Value>(),

@@ -4,6 +4,8 @@ use seaworthy_model::traffic::{Flow, Outcome, Purpose, required_flows};
 use seaworthy_model::{Cluster, Estate};
 use serde_json::{Value, json};
 
+use crate::layout;
+
 const COLUMNS: [&str; 6] = ["for", "from", "to", "port", "verdict", "reason"];
 const WITHHELD: &str = "a value is sensitive";
 
@@ -45,13 +47,5 @@ pub(super) fn table(rows: &[Value]) -> Vec<String> {
     }
     let cells = rows.iter().map(|row| COLUMNS.map(|key| row[key].as_str().unwrap_or_default()));
     let cells: Vec<_> = [COLUMNS].into_iter().chain(cells).collect();
-    let widths: [usize; COLUMNS.len()] = std::array::from_fn(|column| {
-        cells.iter().map(|row| row[column].chars().count()).max().unwrap_or(0)
-    });
-    let lines = cells.iter().map(|row| {
-        let padded: Vec<_> =
-            row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}")).collect();
-        format!("    {}", padded.join("  ").trim_end())
-    });
-    ["  flows".into()].into_iter().chain(lines).collect()
+    ["  flows".into()].into_iter().chain(layout::table("    ", &cells)).collect()
 }

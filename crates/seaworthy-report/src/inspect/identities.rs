@@ -4,7 +4,7 @@ use seaworthy_model::access::{Grant, Identities, Ledger, Purpose, Term};
 use seaworthy_model::{Cluster, Fact, Listing, Subject};
 use serde_json::{Value, json};
 
-use super::model::{fact, list, text};
+use super::facts::{fact, list, text};
 
 pub(super) fn of(ledger: &Ledger<'_>, cluster: &Cluster) -> Vec<Value> {
     let own = |purpose: &str, id| identity(ledger, purpose.into(), id, &cluster.subject);

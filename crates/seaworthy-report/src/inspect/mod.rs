@@ -1,8 +1,10 @@
 //! `seaworthy inspect`: the model, and the Terraform that it was read from.
 
+pub(crate) mod budgets;
+mod facts;
 pub(crate) mod flows;
 mod identities;
-pub(crate) mod model;
+mod model;
 mod nodes;
 mod outline;
 
@@ -12,7 +14,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use crate::text::{self, Detail};
-use crate::{JSON_VERSION, pretty};
+use crate::{JSON_VERSION, layout, pretty};
 
 /// One root in one environment, evaluated in full.
 #[derive(Debug)]
@@ -88,8 +90,7 @@ pub fn text(sources: &Sources, report: &Report, roots: &[Root]) -> String {
             .push(vec!["Nothing to inspect: no Terraform root and no cluster was found.".into()]);
     }
     paragraphs.push(text::problems(sources, report, Detail::Full));
-    let paragraphs = paragraphs.iter().filter(|lines| !lines.is_empty());
-    paragraphs.map(|lines| text::paragraph(lines)).collect::<Vec<_>>().join("\n")
+    layout::paragraphs(paragraphs)
 }
 
 fn cluster_outline(mut cluster: Value) -> Vec<String> {

@@ -7,7 +7,7 @@ use seaworthy_model::nodes::{
 };
 use serde_json::{Value, json};
 
-use super::model::{fact, text, unknown};
+use super::facts::{fact, text, unknown};
 
 pub(super) fn cluster(setup: &ClusterSetup) -> Value {
     match setup {

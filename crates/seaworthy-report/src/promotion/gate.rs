@@ -3,7 +3,8 @@ use seaworthy_upgrade::gate::{Decision, Plan, Promotion, Route, Verdict};
 use seaworthy_upgrade::{length, steps};
 use serde_json::{Value, json};
 
-use super::{heading, identity, paragraphs, version};
+use super::{heading, identity, version};
+use crate::layout::paragraphs;
 use crate::{JSON_VERSION, pretty};
 
 pub fn text(plan: &Plan<'_>) -> String {

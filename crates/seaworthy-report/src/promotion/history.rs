@@ -4,7 +4,8 @@ use seaworthy_upgrade::history::Event;
 use seaworthy_upgrade::{Environment, instant, length};
 use serde_json::json;
 
-use super::{identity, paragraphs, table, unknown};
+use super::{identity, unknown};
+use crate::layout::{paragraphs, table};
 use crate::{JSON_VERSION, pretty};
 
 pub fn text(environments: &[Environment], events: &[Event<'_>]) -> String {

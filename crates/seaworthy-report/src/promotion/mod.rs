@@ -12,8 +12,6 @@ use seaworthy_upgrade::{Environment, instant};
 use serde_json::{Value, json};
 
 use crate::location::Location;
-use crate::printable;
-use crate::text::paragraph;
 
 /// Trouble with `seaworthy.toml`, as one line.
 pub fn problem(sources: &Sources, problem: &Problem) -> String {
@@ -48,22 +46,4 @@ fn version(image: Option<&Result<ImageVersion, Gap>>) -> Option<String> {
 
 fn unknown(what: &str, gap: &Gap) -> String {
     format!("{what} is not known: {}; it needs {}", gap.reason, gap.need)
-}
-
-/// Each column is as wide as its widest cell.
-fn table<const N: usize>(indent: &str, rows: &[[String; N]]) -> Vec<String> {
-    let width =
-        |column: usize| rows.iter().map(|row| printable(&row[column]).chars().count()).max();
-    let widths: [_; N] = std::array::from_fn(|column| width(column).unwrap_or_default());
-    let line = |row: &[String; N]| {
-        let cells =
-            row.iter().zip(widths).map(|(cell, width)| format!("{:width$}", printable(cell)));
-        format!("{indent}{}", cells.collect::<Vec<_>>().join("  "))
-    };
-    rows.iter().map(line).collect()
-}
-
-fn paragraphs(all: impl IntoIterator<Item = Vec<String>>) -> String {
-    let all = all.into_iter().filter(|lines| !lines.is_empty());
-    all.map(|lines| paragraph(&lines)).collect::<Vec<_>>().join("\n")
 }

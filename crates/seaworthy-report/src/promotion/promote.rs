@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::{paragraphs, table};
+use crate::layout::{paragraphs, table};
 use crate::pretty;
 
 /// What `upgrade promote` did about one pool, or about one node pool snapshot.

@@ -4,7 +4,8 @@ use seaworthy_upgrade::status::{self, PoolStatus};
 use seaworthy_upgrade::{Environment, Health, instant, length};
 use serde_json::json;
 
-use super::{heading, identity, paragraphs, table, unknown, version};
+use super::{heading, identity, unknown, version};
+use crate::layout::{paragraphs, table};
 use crate::{JSON_VERSION, pretty};
 
 pub fn text(environments: &[Environment]) -> String {

@@ -20,7 +20,7 @@ use seaworthy_model::{Finding, Report};
 use seaworthy_source::Sources;
 pub(crate) use summary::verdict;
 
-use crate::printable;
+use crate::layout::paragraphs;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Detail {
@@ -47,36 +47,28 @@ pub(crate) fn finding(sources: &Sources, report: &Report, finding: &Finding) -> 
     finding::render(sources, report, finding, false, false)
 }
 
-/// One finding, without colour.
-pub(crate) fn plain_finding(sources: &Sources, report: &Report, finding: &Finding) -> String {
-    anstream::adapter::strip_str(&finding::render(sources, report, finding, false, false))
-        .to_string()
-}
-
 /// All that follows the findings.
 pub(crate) fn closing(sources: &Sources, report: &Report, detail: Detail) -> String {
-    let sections = [
+    paragraphs([
         problems(sources, report, detail),
         undecided::lines(report, detail),
         stanza::lines(sources, report, detail),
         summary::lines(report, detail),
-    ];
-    let sections = sections.iter().filter(|lines| !lines.is_empty()).map(|lines| paragraph(lines));
-    sections.collect::<Vec<_>>().join("\n")
-}
-
-/// Lines that may hold text from the input.
-pub(crate) fn paragraph(lines: &[String]) -> String {
-    lines.iter().map(|line| printable(line.trim_end()) + "\n").collect()
+    ])
 }
 
 impl Detail {
-    /// The first `most` lines, and one that counts the rest.
-    fn cut(self, mut lines: Vec<String>, most: usize, indent: &str) -> Vec<String> {
-        if self == Self::Brief && lines.len() > most + 1 {
-            let rest = lines.drain(most..).count();
-            lines.push(format!("{indent}... and {rest} more; --verbose shows them"));
-        }
-        lines
+    /// The items to show, and how many that leaves out. A lone item is never left out, since
+    /// saying so would take its line.
+    pub(crate) fn cut<T>(self, items: &[T], most: usize) -> (&[T], usize) {
+        let is_cut = self == Self::Brief && items.len() > most + 1;
+        if is_cut { (&items[..most], items.len() - most) } else { (items, 0) }
+    }
+
+    /// The lines to show, and one that counts the rest.
+    fn abridge(self, lines: &[String], most: usize, indent: &str) -> Vec<String> {
+        let (shown, rest) = self.cut(lines, most);
+        let rest = (rest > 0).then(|| format!("{indent}... and {rest} more; --verbose shows them"));
+        shown.iter().cloned().chain(rest).collect()
     }
 }

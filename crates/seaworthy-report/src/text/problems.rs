@@ -1,4 +1,4 @@
-use seaworthy_model::{AbsentModule, Report, counted};
+use seaworthy_model::{Report, counted};
 use seaworthy_source::{Place, Problem, Sources};
 
 use super::Detail;
@@ -32,20 +32,13 @@ pub fn problems(sources: &Sources, report: &Report, detail: Detail) -> Vec<Strin
 
     let mut modules: Vec<_> = report.absent_modules.iter().collect();
     modules.sort_by_key(|module| module.may_hold_cluster_of.is_empty());
-    let shown = if detail == Detail::Brief && modules.len() > MAX_MODULES + 1 {
-        MAX_MODULES
-    } else {
-        modules.len()
-    };
-    let rest = (shown < modules.len()).then(|| {
-        format!(
-            "problem: nor are {}; --verbose names them",
-            counted(modules.len() - shown, "more module")
-        )
+    let (modules, rest) = detail.cut(&modules, MAX_MODULES);
+    let modules = modules.iter().map(|module| line(&module.to_problem()));
+    let rest = (rest > 0).then(|| {
+        format!("problem: nor are {}; --verbose names them", counted(rest, "more module"))
     });
-    let modules =
-        modules.into_iter().take(shown).map(AbsentModule::to_problem).map(|problem| line(&problem));
 
-    let others = detail.cut(others.into_iter().map(line).collect(), MAX_PROBLEMS, "problem: ");
+    let others: Vec<_> = others.into_iter().map(line).collect();
+    let others = detail.abridge(&others, MAX_PROBLEMS, "problem: ");
     fatal.into_iter().map(line).chain(others).chain(modules).chain(rest).collect()
 }

@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use indexmap::{IndexMap, IndexSet};
+// A JSON string is a TOML string too.
+use seaworthy_model::kubernetes::notation::json_text as quoted;
 use seaworthy_model::{Need, Report};
 use seaworthy_source::{Sources, paths};
 
@@ -81,11 +83,6 @@ fn table(kind: &str, keys: &[(&str, String)], ranges: &str) -> Vec<String> {
         .chain([ranges.to_owned()])
         .chain(further)
         .collect()
-}
-
-/// A JSON string is a TOML string too.
-fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
 }
 
 fn key(name: &str) -> String {

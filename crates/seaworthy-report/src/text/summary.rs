@@ -11,28 +11,28 @@ const MAX_ROOTS: usize = 8;
 const MAX_ENVIRONMENT_LINES: usize = 4;
 
 pub(super) fn lines(report: &Report, detail: Detail) -> Vec<String> {
-    let examined: Vec<_> = report.examined().into_iter().map(|id| &report.estate[id]).collect();
-    let hosts: IndexSet<_> = report
-        .estate
-        .checked_clusters()
-        .filter_map(|cluster| Some(&report.estate[cluster.subject.deployment?].root))
-        .collect();
-    let examined: Vec<_> =
-        examined.into_iter().filter(|own| hosts.is_empty() || hosts.contains(&own.root)).collect();
-    let clusters = report.estate.checked_clusters().count();
-    if let Some(unbound) = &report.estate.unbound {
+    let estate = &report.estate;
+    if let Some(unbound) = &estate.unbound {
         let objects = counted(unbound.manifests.objects.known.len(), "object");
         let heading =
             format!("Checked {objects} against the policies among them; no cluster was found.");
         return [heading].into_iter().chain(tally(report)).collect();
     }
-    let heading = match (clusters, examined.is_empty()) {
-        (0, true) => return vec!["Nothing to check: no AKS or EKS cluster was found.".into()],
-        (0, false) => "Nothing to check: no cluster was found, but a module that is not installed may hold one in:".into(),
-        _ => {
-            let environments: IndexSet<_> = report.estate.checked_clusters().filter_map(|cluster| Some(&report.estate[cluster.subject.deployment?].environment)).collect();
-            format!("Checked {} in {}:", counted(clusters, "cluster"), counted(environments.len(), "environment"))
-        }
+    let hosts = estate.checked_clusters().filter_map(|cluster| cluster.subject.deployment);
+    let (host_roots, environments): (IndexSet<_>, IndexSet<_>) =
+        hosts.map(|id| (&estate[id].root, &estate[id].environment)).unzip();
+    let examined = report.examined().into_iter().map(|id| &estate[id]);
+    let examined: Vec<_> =
+        examined.filter(|own| host_roots.is_empty() || host_roots.contains(&own.root)).collect();
+    let clusters = estate.checked_clusters().count();
+    let heading = if clusters > 0 {
+        let environments = counted(environments.len(), "environment");
+        format!("Checked {} in {environments}:", counted(clusters, "cluster"))
+    } else if examined.is_empty() {
+        return vec!["Nothing to check: no AKS or EKS cluster was found.".into()];
+    } else {
+        "Nothing to check: no cluster was found, but a module that is not installed may hold one in:"
+            .into()
     };
     let mut by_root: IndexMap<_, Vec<_>> = IndexMap::new();
     for deployment in &examined {
@@ -44,7 +44,7 @@ pub(super) fn lines(report: &Report, detail: Detail) -> Vec<String> {
         examined.iter().flat_map(|deployment| &deployment.assumptions).collect();
 
     let mut lines = vec![heading];
-    lines.extend(detail.cut(roots.collect(), MAX_ROOTS, "  "));
+    lines.extend(detail.abridge(&roots.collect::<Vec<_>>(), MAX_ROOTS, "  "));
     lines.extend(assumptions.iter().map(|assumption| format!("Assumed: {assumption}.")));
     if clusters > 0 {
         lines.extend(tally(report));
