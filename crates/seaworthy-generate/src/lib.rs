@@ -17,6 +17,8 @@ mod stored;
 mod text;
 mod validate;
 
+use std::collections::HashSet;
+
 pub use folder::{Change, Record};
 use jiff::Timestamp;
 use jiff::tz::TimeZoneDatabase;
@@ -111,13 +113,8 @@ fn generate_for<S: Cloud>(
         Planning { environments: &environments, sites: &sites, lock, replace: options.replace };
     let Planned { clusters, lock, mut notes, replacements } = planning.run()?;
     let files = files(spec, &clusters, options, &mut notes)?;
-    let mut said = Vec::new();
-    notes.retain(|note| {
-        !said.contains(note) && {
-            said.push(note.clone());
-            true
-        }
-    });
+    let mut said = HashSet::new();
+    notes.retain(|note| said.insert(note.clone()));
     let layouts = clusters.into_iter().map(|Cluster { environment, locked, .. }| Layout {
         environment: environment.name.clone(),
         cluster: environment.cluster.clone(),

@@ -21,7 +21,7 @@ pub enum Cause {
 }
 
 /// Something that the user should know of what was generated.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Note {
     pub message: String,
     pub span: Span,

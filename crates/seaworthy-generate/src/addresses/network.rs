@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use seaworthy_model::range::{self, AKS_RESERVED, overlap};
+use seaworthy_model::range::{AKS_RESERVED, overlap};
 use seaworthy_model::{Cloud, Range, listed};
 use seaworthy_source::Span;
 
@@ -43,6 +43,22 @@ impl Neighbour {
             span: at.item(index).span,
         };
         ranges.map(neighbour).collect()
+    }
+
+    fn clash_with(&self, network: Range, stated: &[Range]) -> Refusal {
+        let message =
+            format!("{} ({}) overlaps the cluster's network ({network})", self.name, self.range);
+        let mut refusal = Refusal::new(
+            self.span,
+            message,
+            "give the cluster a network that nothing connected uses",
+        );
+        let rest = without(self.range, stated);
+        if self.range.contains(&network) && !rest.is_empty() {
+            let rest = rest.iter().map(Range::to_string).collect::<Vec<_>>().join(", ");
+            refusal.help.push(format!("if that range only sums up others, write [{rest}]"));
+        }
+        refusal
     }
 }
 
@@ -150,27 +166,9 @@ impl Site {
     }
 }
 
-impl Neighbour {
-    fn clash_with(&self, network: Range, stated: &[Range]) -> Refusal {
-        let message =
-            format!("{} ({}) overlaps the cluster's network ({network})", self.name, self.range);
-        let mut refusal = Refusal::new(
-            self.span,
-            message,
-            "give the cluster a network that nothing connected uses",
-        );
-        let rest = without(self.range, stated);
-        if self.range.contains(&network) && !rest.is_empty() {
-            let rest = rest.iter().map(Range::to_string).collect::<Vec<_>>().join(", ");
-            refusal.help.push(format!("if that range only sums up others, write [{rest}]"));
-        }
-        refusal
-    }
-}
-
 /// The largest blocks of `whole` that touch nothing taken.
 pub(super) fn without(whole: Range, taken: &[Range]) -> Vec<Range> {
-    if !taken.iter().any(|own| range::overlap(own, &whole)) {
+    if !taken.iter().any(|own| overlap(own, &whole)) {
         return vec![whole];
     }
     if taken.iter().any(|own| own.contains(&whole)) {

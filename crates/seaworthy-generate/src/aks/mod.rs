@@ -2,8 +2,10 @@
 
 mod peerings;
 mod policies;
+mod pools;
 mod root;
 mod subnets;
+mod time_zone;
 mod upgrades;
 mod validate;
 mod variables;
@@ -16,7 +18,7 @@ use crate::cloud::{Cloud, Cluster, Plan, Root};
 use crate::configuration::{Existing, Identity};
 use crate::lock::{Fixed, Locked};
 use crate::spec::Environment;
-use crate::spec::aks::{ExistingNetwork, Mode, Os, Pool, Settings};
+use crate::spec::aks::{ExistingNetwork, Mode, Os, Settings};
 use crate::text::Variables;
 use crate::{Note, Options, Refusal};
 
@@ -68,7 +70,7 @@ impl Cloud for Settings {
             fixed(WINDOWS_PROFILE, if has_profile { "set" } else { "unset" }, "pools"),
         ];
         // The provider replaces a cluster whose default pool has another name.
-        let system = subnets::system_pool(environment, locked);
+        let system = pools::system_pool(environment, locked);
         all.extend(system.map(|name| fixed("system_pool", name, "pools")));
         all.extend(
             settings.subscription.iter().map(|id| fixed("subscription", id, "subscription")),
@@ -145,30 +147,5 @@ impl Mode {
             Self::NodeSubnet | Self::PodSubnet => seaworthy_model::AksMode::Flat,
             Self::Kubenet => seaworthy_model::AksMode::Kubenet,
         }
-    }
-}
-
-impl Pool {
-    /// Always written out, so that the sums do not rest on a default of the service.
-    fn pods(&self, mode: Mode) -> u64 {
-        self.max_pods.map_or(mode.plugin().default_max_pods(mode == Mode::PodSubnet), u64::from)
-    }
-
-    fn why_not_system(&self) -> Option<&'static str> {
-        let only_critical = |taint: &crate::spec::values::Taint| {
-            (taint.key.as_str(), taint.value.as_str(), taint.effect)
-                == ("CriticalAddonsOnly", "true", "NoSchedule")
-        };
-        let reasons = [
-            (self.os == Os::Windows, "runs Windows"),
-            (self.spot, "is on Spot"),
-            (self.min == 0, "may have no nodes"),
-            (self.size.to_lowercase().starts_with("standard_b"), "is of the B series"),
-            (
-                !self.taints.iter().all(only_critical),
-                "has a taint other than CriticalAddonsOnly=true:NoSchedule",
-            ),
-        ];
-        reasons.into_iter().find_map(|(applies, reason)| applies.then_some(reason))
     }
 }

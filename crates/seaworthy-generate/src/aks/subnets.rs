@@ -8,10 +8,10 @@ use std::collections::BTreeMap;
 use seaworthy_model::Allocation;
 use seaworthy_model::addresses::{Networking, PlannedPool, Purpose, Requirement, Sizing};
 
+use super::pools::{self, SUBNET, system_pool};
 use crate::Refusal;
 use crate::addresses::{Place, Planner, Sum, Want};
 use crate::cloud::Plan;
-use crate::lock::{Fixed, Locked};
 use crate::spec::Environment;
 use crate::spec::aks::{Mode, Pool, Settings};
 
@@ -19,11 +19,6 @@ pub(super) const NODES: &str = "nodes";
 pub(super) const PODS: &str = "pods";
 pub(crate) const POD_RANGE: &str = "pod-range";
 pub(crate) const LOAD_BALANCERS: &str = "load-balancers";
-
-/// The keys of a pool in the lock file.
-pub(super) const SUBNET: &str = "subnet";
-const ROLE: &str = "role";
-const SYSTEM: &str = "system";
 
 /// The least that a subnet gets in a network that is the cluster's alone.
 const IN_A_NEW_NETWORK: u8 = 24;
@@ -44,11 +39,10 @@ pub(super) fn plan(
         let sum = want.sum.as_ref()?;
         sum.crowding(sum.supply(ranges[&want.key].prefix_len()), environment.at("pools"))
     });
-    let pools =
+    let placed =
         groups.iter().flat_map(|(subnet, names)| names.iter().map(move |name| (subnet, *name)));
-    let pools = pools.map(|(subnet, name)| {
-        let role = if name == system { SYSTEM } else { "user" };
-        (name.to_owned(), fixed(environment, name, subnet, role))
+    let pools = placed.map(|(subnet, name)| {
+        (name.to_owned(), pools::fixed(environment, name, subnet, name == system))
     });
     Ok(Plan {
         load_balancer_subnet: (settings.network.internal_load_balancers)
@@ -59,37 +53,9 @@ pub(super) fn plan(
     })
 }
 
-pub(super) fn is_system(locked: &Locked, pool: &str) -> bool {
-    locked.pools.get(pool).and_then(|own| own.get(ROLE)).is_some_and(|role| role == SYSTEM)
-}
-
 /// `pods-win` for `nodes-win`.
 pub(super) fn pod_subnet_of(node_subnet: &str) -> String {
     node_subnet.replacen(NODES, PODS, 1)
-}
-
-/// The pool that has the role keeps it, since handing it on replaces the cluster.
-pub(super) fn system_pool<'e>(
-    environment: &'e Environment<Settings>,
-    locked: &Locked,
-) -> Result<&'e str, Refusal> {
-    let (pools, at) = (&environment.settings.pools, environment.at("pools"));
-    let able = |name: &&str| pools[*name].why_not_system().is_none();
-    let chosen = (at.keys().find(|name| is_system(locked, name)))
-        .or_else(|| at.keys().find(|name| *name == SYSTEM))
-        .or_else(|| at.keys().find(able))
-        .or_else(|| at.keys().next());
-    let help =
-        "add `system: {size: Standard_D4s_v5, min: 2, max: 3}`, or make this one plain Linux";
-    let name = chosen.ok_or_else(|| {
-        at.refusal("there is no pool", "add `system: {size: Standard_D4s_v5, min: 2, max: 3}`")
-    })?;
-    match pools[name].why_not_system() {
-        Some(why) => at
-            .member(name)
-            .refuse(format!("pool {name} must run the system pods, and it {why}"), help),
-        None => Ok(name),
-    }
 }
 
 fn groups<'s>(settings: &'s Settings, planner: &Planner<'_>) -> Groups<'s> {
@@ -209,20 +175,4 @@ fn load_balancer_subnet(environment: &Environment<Settings>, planner: &Planner<'
     (planner.locked.load_balancer_subnet.clone().into_iter().chain([common]))
         .find(is_free)
         .unwrap_or_else(|| format!("{}-{LOAD_BALANCERS}", environment.cluster))
-}
-
-fn fixed(environment: &Environment<Settings>, name: &str, subnet: &str, role: &str) -> Vec<Fixed> {
-    let (settings, at) = (&environment.settings, environment.at("pools").member(name));
-    let pool = &settings.pools[name];
-    let disk = pool.disk_gib.map_or("the default".into(), |size| format!("{size} GiB"));
-    vec![
-        Fixed::new(SUBNET, subnet, at),
-        Fixed::new(ROLE, role, at),
-        Fixed::new("size", &pool.size, at.at("size")),
-        Fixed::new("os", pool.os_type(), at.at("os")),
-        Fixed::new("max_pods", pool.pods(settings.network.mode).to_string(), at.at("max_pods")),
-        Fixed::new("disk", disk, at.at("disk_gib")),
-        Fixed::new("zones", format!("{:?}", pool.zones), at.at("zones")),
-        Fixed::new("spot", pool.spot.to_string(), at.at("spot")),
-    ]
 }

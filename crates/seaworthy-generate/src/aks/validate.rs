@@ -1,7 +1,7 @@
 //! What AKS refuses, said in the spec's own words.
 
 use seaworthy_model::addresses::{MOST_AKS_NODES, MOST_KUBENET_NODES};
-use seaworthy_model::{Surge, is_guid};
+use seaworthy_model::is_guid;
 
 use super::peerings;
 use crate::spec::aks::{Mode, Os, Pool, Settings, Tier};
@@ -185,10 +185,4 @@ fn node_count(settings: &Settings, at: Cursor<'_>) -> Result<(), Refusal> {
         );
     }
     Ok(())
-}
-
-impl Pool {
-    pub(super) fn surge(&self) -> Surge {
-        if self.spot { Surge::NONE } else { self.surge.map_or(Surge::AKS_DEFAULT, |own| own.0) }
-    }
 }

@@ -5,15 +5,13 @@ use std::collections::BTreeMap;
 use seaworthy_model::Surge;
 use serde_json::json;
 
-use super::subnets::{self, LOAD_BALANCERS, NODES, POD_RANGE, PODS, SUBNET};
+use super::pools::{SUBNET, is_system};
+use super::subnets::{self, LOAD_BALANCERS, NODES, POD_RANGE, PODS};
 use crate::addresses::{NETWORK, SERVICE_RANGE};
 use crate::cloud::Cluster;
-use crate::spec::aks::{Mode, Os, Pool, Settings, Tier};
+use crate::spec::aks::{Mode, Settings, Tier};
 use crate::spec::values::Cidr;
 use crate::text::Variables;
-
-/// Its successor needs the FIPS image, and is left to AKS's own choice.
-const LAST_WITH_WINDOWS_2022: u32 = 36;
 
 /// AKS puts this label and taint on Spot nodes, and Terraform would try to take them off.
 const SPOT: &str = "kubernetes.azure.com/scalesetpriority";
@@ -36,7 +34,7 @@ pub(super) fn write(cluster: &Cluster<'_, Settings>, out: &mut Variables) {
     out.paragraph();
 
     let at = environment.at("pools");
-    out.set("system_pool", at.keys().find(|name| subnets::is_system(&cluster.locked, name)), at);
+    out.set("system_pool", at.keys().find(|name| is_system(&cluster.locked, name)), at);
     out.paragraph();
     let mut pools = Variables::default();
     for name in at.keys() {
@@ -122,18 +120,4 @@ fn pool(cluster: &Cluster<'_, Settings>, name: &str) -> Variables {
     labels.extend(pool.spot.then(|| (SPOT.to_owned(), "spot".to_owned())));
     out.set_if_any("labels", labels, at.at("labels"));
     out
-}
-
-impl Pool {
-    pub(super) fn os_type(&self) -> &'static str {
-        if self.os == Os::Windows { "Windows" } else { "Linux" }
-    }
-
-    fn os_sku(&self, minor: u32) -> Option<&'static str> {
-        match self.os {
-            Os::Linux => Some("Ubuntu"),
-            Os::AzureLinux => Some("AzureLinux"),
-            Os::Windows => (minor <= LAST_WITH_WINDOWS_2022).then_some("Windows2022"),
-        }
-    }
 }

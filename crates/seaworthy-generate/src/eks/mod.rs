@@ -2,6 +2,7 @@
 
 mod addons;
 mod machines;
+mod pools;
 mod root;
 mod subnets;
 mod validate;

@@ -1,15 +1,13 @@
 //! The subnets of a cluster: checked where they exist, and planned where they do not.
 
-use std::collections::BTreeMap;
-
 use seaworthy_model::addresses::{Networking, PlannedPool, Sizing, Unit};
 use seaworthy_model::{VpcCni, listed};
 
+use super::pools;
 use crate::addresses::{Planner, Sum, Want};
 use crate::cloud::Plan;
-use crate::lock::Fixed;
-use crate::spec::eks::{ExistingSubnet, Mode, Pool, Settings};
-use crate::spec::{Cursor, Environment};
+use crate::spec::Environment;
+use crate::spec::eks::{ExistingSubnet, Mode, Settings};
 use crate::{Note, Refusal};
 
 pub(super) const PRIVATE: &str = "private-";
@@ -70,7 +68,7 @@ pub(super) fn plan(
     let ids = existing.iter().map(|own| own.id.clone());
     let mut places: Vec<_> = ids.chain(zones.into_iter().filter(|_| existing.is_empty())).collect();
     places.sort();
-    let pools = pools(settings, &places.join(" "), environment.cursor())?;
+    let pools = pools::fixed(settings, &places.join(" "), environment.cursor())?;
     Ok(Plan { ranges, pools, notes, load_balancer_subnet: None })
 }
 
@@ -108,52 +106,6 @@ fn sum(
         pools: settings.pools.keys().cloned().collect(),
         alternatives: vec![alternative.into()],
     })
-}
-
-fn pools(
-    settings: &Settings,
-    subnets: &str,
-    top: Cursor<'_>,
-) -> Result<BTreeMap<String, Vec<Fixed>>, Refusal> {
-    let or_none = |value: Option<String>| value.unwrap_or_else(|| "none given".into());
-    let tags: Vec<_> = settings.tags.iter().map(|(key, value)| format!("{key}={value}")).collect();
-    let pools = settings.pools.iter().map(|(name, pool)| {
-        let at = top.at("pools").member(name);
-        let image = pool.eks_image(at)?.map_or("your own".into(), |image| image.ami_type);
-        let fixed = vec![
-            Fixed::new("size", pool.size.join(" "), at.at("size")),
-            Fixed::new("image", image, at.at("image")),
-            Fixed::new("spot", pool.spot.to_string(), at.at("spot")),
-            Fixed::new("subnet_set", subnets, top.at("network.existing.subnets")),
-            // These are in the launch template, a new version of which replaces the nodes.
-            Fixed::new(
-                "disk",
-                or_none(pool.disk_gib.map(|size| format!("{size} GiB"))),
-                at.at("disk_gib"),
-            ),
-            Fixed::new("key_pair", or_none(pool.ssh_key.clone()), at.at("ssh_key")),
-            Fixed::new(
-                "hop_limit",
-                or_none(pool.metadata_hop_limit.map(|own| own.to_string())),
-                at.at("metadata_hop_limit"),
-            ),
-            Fixed::new("security_group_set", or_none(security_groups(pool)), at),
-            Fixed::new(
-                "tag_set",
-                or_none((!tags.is_empty()).then(|| tags.join(", "))),
-                top.at("tags"),
-            ),
-        ];
-        Ok((name.clone(), fixed))
-    });
-    pools.collect()
-}
-
-fn security_groups(pool: &Pool) -> Option<String> {
-    let mut groups: Vec<_> = pool.security_groups.iter().map(String::as_str).collect();
-    groups.sort_unstable();
-    groups.extend((!pool.allow.is_empty()).then_some("its own"));
-    (!groups.is_empty()).then(|| groups.join(", "))
 }
 
 impl Settings {

@@ -25,7 +25,7 @@ const VERSION: u32 = 1;
 const ONLY_AT_THE_TOP: [&str; 4] = ["version", "name", "cloud", "environments"];
 
 /// What `check` calls the environment of a root that has none.
-pub(crate) const SOLE_ENVIRONMENT: &str = "default";
+const SOLE_ENVIRONMENT: &str = "default";
 
 /// Leaves room for the suffixes of subnets and roles, whose names end at 63 and 64 characters.
 const LONGEST_CLUSTER_NAME: usize = 44;

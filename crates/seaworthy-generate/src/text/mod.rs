@@ -13,9 +13,6 @@ use seaworthy_terraform::spelling::aligned;
 use serde_json::Value;
 pub(crate) use variables::Variables;
 
-pub(crate) const HEADER: &str =
-    "# Written by `seaworthy generate` from the spec, and yours to keep. See README.md.";
-
 /// What the templates of both clouds include.
 const SHARED: [(&str, &str); 3] = [
     ("apply", include_str!("../../templates/apply.md.j2")),

@@ -5,8 +5,11 @@ use seaworthy_terraform::spelling::aligned;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{File, HEADER, hcl};
+use super::{File, hcl};
 use crate::spec::Cursor;
+
+const HEADER: &str =
+    "# Written by `seaworthy generate` from the spec, and yours to keep. See README.md.";
 
 #[derive(Default)]
 pub(crate) struct Variables {
