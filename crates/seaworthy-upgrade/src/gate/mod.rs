@@ -3,6 +3,7 @@
 //! The two are called staging and production here, whatever the user calls them.
 
 mod clearance;
+mod decision;
 mod keep;
 mod plan;
 mod reason;
@@ -19,6 +20,7 @@ use seaworthy_model::rollout::{ChangeOutcome, ObservedPool, State};
 use seaworthy_model::{Cloud, Cluster, Gap, listed};
 
 pub use self::clearance::Clearance;
+pub use self::decision::{Decision, Promotion, Verdict};
 pub use self::keep::Keep;
 pub use self::plan::{Outcome, Plan};
 pub use self::reason::{Cause, Reason};
@@ -51,65 +53,6 @@ pub struct Gate<'a> {
     pub declared: Option<&'a Cluster>,
     pub policy: Policy,
     pub now: Timestamp,
-}
-
-#[derive(Clone, Debug)]
-pub struct Decision<'a> {
-    pub pool: &'a ObservedPool,
-    pub verdict: Verdict,
-    /// The node pool snapshots to take while staging still runs an image that the pool is yet to
-    /// get.
-    pub keep: Vec<Keep>,
-    pub warnings: Vec<String>,
-}
-
-#[derive(Clone, Debug)]
-pub enum Verdict {
-    Promote(Box<Promotion>),
-    UpToDate,
-    /// With one reason or more.
-    Hold(Vec<Reason>),
-}
-
-#[derive(Clone, Debug)]
-pub struct Promotion {
-    pub proof: Proof,
-    pub route: Route,
-}
-
-impl Promotion {
-    pub fn image(&self) -> &ImageVersion {
-        &self.proof.run.image
-    }
-
-    /// Whether whoever agreed to the one has agreed to the other.
-    pub fn is_like(&self, other: &Self) -> bool {
-        self.image() == other.image() && self.route.name() == other.route.name()
-    }
-}
-
-impl Verdict {
-    pub fn name(&self) -> &'static str {
-        match self {
-            Self::Promote(_) => "promote",
-            Self::UpToDate => "up-to-date",
-            Self::Hold(_) => "hold",
-        }
-    }
-
-    pub fn promotion(&self) -> Option<&Promotion> {
-        if let Self::Promote(promotion) = self { Some(promotion) } else { None }
-    }
-
-    pub fn reasons(&self) -> &[Reason] {
-        if let Self::Hold(reasons) = self { reasons } else { &[] }
-    }
-}
-
-impl From<Reason> for Verdict {
-    fn from(reason: Reason) -> Self {
-        Self::Hold(vec![reason])
-    }
 }
 
 impl<'a> Gate<'a> {
