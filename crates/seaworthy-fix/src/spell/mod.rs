@@ -4,12 +4,12 @@
 
 mod document;
 mod filter;
+mod launch_template;
 mod manifest;
 mod module;
 mod reference;
 mod resource;
 mod setting;
-mod template;
 mod terraform;
 
 use std::cell::RefCell;

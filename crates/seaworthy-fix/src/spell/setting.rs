@@ -3,12 +3,12 @@
 use seaworthy_model::Origin;
 use seaworthy_model::intent::Key;
 use seaworthy_source::Span;
+use seaworthy_terraform::spelling::quoted;
 
 use super::Speller;
 use super::terraform::block;
 use crate::edit::Edit;
 use crate::outline::{Holder, Outline};
-use seaworthy_terraform::spelling::quoted;
 
 const AKS: &str = "azurerm_kubernetes_cluster";
 const EKS: &str = "aws_eks_cluster";

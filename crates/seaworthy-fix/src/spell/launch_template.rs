@@ -1,12 +1,12 @@
 //! Takes a setting off a node group or its launch template, or moves it from one to the other.
 
 use seaworthy_model::Origin;
+use seaworthy_terraform::spelling::quoted;
 
 use super::Speller;
 use super::terraform::block;
 use crate::edit::Edit;
 use crate::outline::{Holder, Outline};
-use seaworthy_terraform::spelling::quoted;
 
 impl Speller<'_> {
     pub(super) fn remove(&self, owner: &Origin, name: &str) -> Option<Vec<Edit>> {
