@@ -11,7 +11,7 @@ use seaworthy_read::{Reading, Request};
 use seaworthy_source::{FileSystem, SourceFile, Sources, did_you_mean};
 
 use crate::get_charts::Charts;
-use crate::get_modules;
+use crate::{clock, get_modules};
 
 #[derive(Args)]
 pub(crate) struct Inputs {
@@ -104,10 +104,8 @@ impl Inputs {
             module_cache: self.module_cache.clone().or_else(|| default_cache("modules")),
             chart: self.charts.request(),
             chart_cache: self.charts.cache.clone().or_else(|| default_cache("charts")),
-            kubernetes: None,
-            now: Some(crate::clock::now()?),
-            wants_details: false,
-            only_terraform: false,
+            now: Some(clock::now()?),
+            ..Request::default()
         })
     }
 

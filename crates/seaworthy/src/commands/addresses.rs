@@ -5,6 +5,7 @@ use seaworthy_model::ec2::InstanceType;
 use seaworthy_model::{AksMode, Allocation, Range, Surge, VpcCni, range};
 use seaworthy_report::addresses::{self, Answer};
 
+use super::Cloud;
 use crate::output::{Format, Output};
 use crate::status::Status;
 
@@ -23,7 +24,7 @@ const MAX_NODES: u64 = 100_000;
 pub(crate) struct Arguments {
     /// The service; may be left out when --mode tells
     #[arg(long, value_enum, required_unless_present = "mode")]
-    cloud: Option<Service>,
+    cloud: Option<Cloud>,
 
     /// Where pods get addresses [default: overlay on AKS, vpc-cni on EKS]
     #[arg(long, value_enum)]
@@ -77,14 +78,6 @@ struct EksArguments {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Service {
-    #[value(alias = "azure")]
-    Aks,
-    #[value(alias = "aws")]
-    Eks,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Mode {
     /// AKS: a /24 for each node from a range outside the network
     Kubenet,
@@ -125,7 +118,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
 }
 
 fn networking(arguments: &Arguments) -> Result<Networking> {
-    let usual = if arguments.cloud == Some(Service::Eks) { Mode::VpcCni } else { Mode::Overlay };
+    let usual = if arguments.cloud == Some(Cloud::Eks) { Mode::VpcCni } else { Mode::Overlay };
     let (mode, pod_subnet) = match arguments.mode.unwrap_or(usual) {
         Mode::Kubenet => (AksMode::Kubenet, None),
         Mode::Overlay => (AksMode::Overlay, None),
@@ -136,7 +129,7 @@ fn networking(arguments: &Arguments) -> Result<Networking> {
         Mode::PrefixDelegation => return on_eks(arguments, true),
     };
     ensure!(
-        arguments.cloud != Some(Service::Eks),
+        arguments.cloud != Some(Cloud::Eks),
         "that --mode is one of AKS; EKS has vpc-cni and prefix-delegation"
     );
     ensure!(
@@ -153,7 +146,7 @@ fn networking(arguments: &Arguments) -> Result<Networking> {
 fn on_eks(arguments: &Arguments, prefix_delegation: bool) -> Result<Networking> {
     let eks = &arguments.eks;
     ensure!(
-        arguments.cloud != Some(Service::Aks),
+        arguments.cloud != Some(Cloud::Aks),
         "that --mode is one of EKS; see --help for those of AKS"
     );
     let name = eks.instance_type.as_deref().unwrap_or("t3.medium");

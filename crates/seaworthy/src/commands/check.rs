@@ -14,7 +14,6 @@ use seaworthy_report::text::Detail;
 use seaworthy_source::{FileSystem, Sources, did_you_mean};
 use seaworthy_upgrade::calendar::agendas;
 
-use super::upgrade::calendar::local_zone;
 use crate::clock;
 use crate::files::write_atomically;
 use crate::fixing::{self, Fixing};
@@ -161,7 +160,7 @@ fn render(arguments: &Arguments, sources: &Sources, report: &Report) -> Result<S
 fn html(sources: &Sources, report: &Report) -> Result<String> {
     /// A window may open several times on each of a week's days.
     const OPENINGS: usize = 100;
-    let zone = local_zone();
+    let zone = clock::local_zone();
     let now = clock::now()?.to_zoned_datetime(zone.clone()).start_of_day()?.timestamp();
     let agendas = agendas(&report.estate, now, OPENINGS);
     Ok(seaworthy_report::html::render(

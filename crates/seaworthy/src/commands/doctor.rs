@@ -10,7 +10,7 @@ use seaworthy_report::text::Detail;
 use seaworthy_source::{FileSystem, Sources};
 
 use crate::live_cluster::{Extras, LiveCluster};
-use crate::output::{Format, Output};
+use crate::output::{self, Format, Output};
 use crate::status::Status;
 use crate::{clock, inputs};
 
@@ -52,12 +52,12 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     let is_damaged = report.problems.iter().any(|problem| problem.fatal);
     let Some(cluster) = patient(&report)?.filter(|_| !is_damaged) else {
         for line in seaworthy_report::text::problems(&sources, &report, Detail::Full) {
-            crate::output::log(&line);
+            output::log(&line);
         }
         if is_damaged {
             return Ok(Status::Unusable);
         }
-        crate::output::log("Nothing to examine: these files show no running cluster.");
+        output::log("Nothing to examine: these files show no running cluster.");
         return Ok(Status::NothingToCheck);
     };
     let diagnoses = seaworthy_rules::diagnose(&report, cluster);

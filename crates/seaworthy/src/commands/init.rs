@@ -1,9 +1,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use clap::{Args, ValueEnum};
+use clap::Args;
 use seaworthy_generate::{Service, starter};
 
+use super::Cloud;
 use crate::files::write_atomically;
 use crate::output;
 use crate::status::Status;
@@ -20,14 +21,6 @@ pub(crate) struct Arguments {
     /// Overwrite a file that is there
     #[arg(long)]
     force: bool,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Cloud {
-    #[value(alias = "azure")]
-    Aks,
-    #[value(alias = "aws")]
-    Eks,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {

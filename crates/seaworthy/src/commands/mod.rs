@@ -8,3 +8,11 @@ pub(crate) mod inspect;
 pub(crate) mod shell;
 pub(crate) mod snapshot;
 pub(crate) mod upgrade;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Cloud {
+    #[value(alias = "azure")]
+    Aks,
+    #[value(alias = "aws")]
+    Eks,
+}

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{env, fs, io};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use seaworthy_generate::{Cause, Change, Generated, Options, Record, Refusal};
 use seaworthy_model::Severity;
@@ -215,7 +215,7 @@ fn content(path: &Path) -> Result<Option<Vec<u8>>> {
     match path.metadata() {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         Ok(found) if !found.is_file() => {
-            anyhow::bail!("{} is in the way, and is not a file", path.display())
+            bail!("{} is in the way, and is not a file", path.display())
         }
         _ => fs::read(path).map(Some).with_context(|| format!("cannot read {}", path.display())),
     }

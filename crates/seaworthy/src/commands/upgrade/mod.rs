@@ -1,6 +1,7 @@
 //! `seaworthy upgrade`: when upgrades happen, and in which order environments get them.
 
-pub(super) mod calendar;
+mod calendar;
+mod declared;
 mod gate;
 mod history;
 mod pair;

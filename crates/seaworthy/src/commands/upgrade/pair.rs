@@ -1,7 +1,6 @@
 //! The two environments that `gate` and `promote` compare.
 
-use std::env;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
@@ -14,8 +13,9 @@ use seaworthy_source::{FileSystem, did_you_mean};
 use seaworthy_upgrade::Environment;
 use seaworthy_upgrade::gate::{Clearance, Gate, Plan, Policy};
 
+use super::declared::Terraform;
 use super::places::{Access, Need, Place};
-use crate::{clock, inputs, output};
+use crate::{clock, inputs};
 
 const STAGING: Need = Need { extent: Extent::Images, history: false };
 const PRODUCTION: Need = Need { extent: Extent::Upgrade, history: false };
@@ -90,11 +90,15 @@ impl Arguments {
             staging.name
         );
         self.check_pools(&to.environment)?;
-        let config = places.clusters.file.as_deref();
+        let terraform = Terraform {
+            named: self.terraform.as_deref(),
+            named_config: self.access.config.as_deref(),
+            config: places.clusters.file.as_deref(),
+        };
         Ok(Pair {
             arguments: self,
             clearance: clearance(&to.text)?,
-            declared: self.declared(config, &to.environment)?,
+            declared: terraform.cluster_of(&to.environment)?,
             now: clock::now()?,
             from,
             to,
@@ -114,44 +118,6 @@ impl Arguments {
             );
         }
         Ok(())
-    }
-
-    /// Production as its Terraform declares it: by its name, or else by its environment.
-    fn declared(&self, config: Option<&Path>, to: &Environment) -> Result<Option<Cluster>> {
-        let is_terraform =
-            |entry: std::fs::DirEntry| entry.path().extension().is_some_and(|own| own == "tf");
-        let here =
-            || std::fs::read_dir(".").ok()?.flatten().any(is_terraform).then_some(Path::new("."));
-        let folder = self.terraform.as_deref().or_else(|| config?.parent()).or_else(here);
-        let Some(folder) = folder else { return Ok(None) };
-        let request = Request {
-            paths: vec![folder.into()],
-            config: self.access.config.clone(),
-            only_terraform: true,
-            module_cache: env::var_os("SEAWORTHY_MODULE_CACHE")
-                .map(PathBuf::from)
-                .or_else(|| inputs::default_cache("modules")),
-            ..Request::default()
-        };
-        let estate = seaworthy_read::read(&inputs::sources(FileSystem::disk())?, &request).estate;
-        let declared = estate.clusters.iter().filter(|own| !estate.is_live(&own.subject));
-        let declared = declared.filter(|own| own.cloud() == Some(to.latest.cloud));
-        let is_named = |own: &&Cluster| own.subject.name.eq_ignore_ascii_case(&to.latest.name);
-        let is_of_stage = |own: &&Cluster| {
-            own.subject.deployment.is_some_and(|id| estate[id].environment == to.name)
-        };
-        let mut fitting: Vec<_> =
-            declared.clone().filter(|own| is_named(own) || is_of_stage(own)).collect();
-        fitting.sort_by_key(|own| (is_named(own), is_of_stage(own)));
-        let is_ambiguous = fitting.len() > 1 && !fitting.iter().any(is_named);
-        let found = fitting.pop().filter(|_| !is_ambiguous);
-        if found.is_none() && (self.terraform.is_some() || declared.count() > 0) {
-            let name = &to.latest.name;
-            output::log(&format!(
-                "note: {name} was not found in the Terraform, which may undo a promotion"
-            ));
-        }
-        Ok(found.cloned())
     }
 }
 

@@ -1,5 +1,3 @@
-use std::io::{self, IsTerminal};
-
 use anyhow::{Result, ensure};
 use clap::Args;
 use jiff::SignedDuration;
@@ -9,7 +7,7 @@ use seaworthy_report::promotion::promote::{self, Action, Effect};
 use seaworthy_upgrade::gate::{Outcome, Plan};
 
 use super::pair::{self, Pair};
-use super::rollout::Rollout;
+use super::rollout::{Rollout, confirm};
 use crate::output::{self, Format, Output};
 use crate::status::Status;
 
@@ -82,16 +80,6 @@ pub(super) fn run(arguments: &Arguments) -> Result<Status> {
         Format::Json => promote::json(document, confirmed, &actions),
     })?;
     Ok(if has_work && !confirmed { Status::Unconfirmed } else { status(&pair, &actions) })
-}
-
-/// Only a person at a terminal can say yes.
-pub(super) fn confirm(environment: &str) -> bool {
-    if !io::stdin().is_terminal() {
-        return false;
-    }
-    output::log(&format!("Go ahead, and change {environment}? Only `yes` does:"));
-    let mut answer = String::new();
-    io::stdin().read_line(&mut answer).is_ok() && answer.trim() == "yes"
 }
 
 fn has_work(plan: &Plan<'_>) -> bool {

@@ -1,5 +1,6 @@
 //! Carries out a plan, one pool at a time.
 
+use std::io::{self, IsTerminal};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -13,7 +14,6 @@ use seaworthy_report::promotion::promote::{Action, Effect};
 use seaworthy_upgrade::gate::{Keep, Promotion, Route, Verdict, settled_image};
 
 use super::pair::Pair;
-use super::promote::confirm;
 use crate::output;
 
 /// How often the gate is asked about one pool while images keep moving.
@@ -235,4 +235,14 @@ impl<'r, 'a> Rollout<'r, 'a> {
         output::log(&format!("{subject}: {}", result.name()));
         self.actions.push(Action { subject: subject.into(), result, message });
     }
+}
+
+/// Only a person at a terminal can say yes.
+pub(super) fn confirm(environment: &str) -> bool {
+    if !io::stdin().is_terminal() {
+        return false;
+    }
+    output::log(&format!("Go ahead, and change {environment}? Only `yes` does:"));
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer).is_ok() && answer.trim() == "yes"
 }
