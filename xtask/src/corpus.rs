@@ -27,7 +27,7 @@ pub(crate) struct Options {
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
 
-    /// The program to run, instead of a fresh release build
+    /// The program to run [default: `SEAWORTHY_PROGRAM`, or else a fresh debug build]
     #[arg(long, value_name = "FILE")]
     program: Option<PathBuf>,
 }
@@ -50,8 +50,10 @@ struct Share {
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
-    let program =
-        options.program.as_ref().map_or_else(build, |path| Ok(std::path::absolute(path)?))?;
+    let program = match &options.program {
+        Some(named) => std::path::absolute(named)?,
+        None => workspace::seaworthy()?,
+    };
     let record = options.record.clone().unwrap_or_else(|| workspace::path("target/corpus.json"));
     let earlier: BTreeMap<String, Summary> = match fs::read(&record) {
         Ok(bytes) => serde_json::from_slice(&bytes)
@@ -75,11 +77,6 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         total(|own| own.addresses)
     );
     Ok(fs::write(record, serde_json::to_vec_pretty(&now)?)?)
-}
-
-fn build() -> Result<PathBuf> {
-    workspace::output(workspace::cargo().args(["build", "--release", "--package", "seaworthy"]))?;
-    Ok(workspace::path("target/release/seaworthy"))
 }
 
 fn check(program: &Path, repository: &Path, options: &Options) -> Result<Value> {
