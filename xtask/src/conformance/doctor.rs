@@ -87,12 +87,12 @@ fn use_up_the_pod_range(plane: &ControlPlane) -> Result<String> {
         )?;
     }
     let with_a_block = || {
-        let nodes = items(plane, "/api/v1/nodes")?;
+        let nodes = objects(plane, "/api/v1/nodes")?;
         let found = nodes.iter().find(|node| node["spec"]["podCIDR"].is_string());
         anyhow::Ok(found.and_then(|node| node["metadata"]["name"].as_str()).map(str::to_owned))
     };
     plane.wait_until("two nodes are refused a pod range", || {
-        let refusals = items(plane, "/api/v1/events?fieldSelector=reason=CIDRNotAvailable")?;
+        let refusals = objects(plane, "/api/v1/events?fieldSelector=reason=CIDRNotAvailable")?;
         Ok(refusals.len() >= 2 && with_a_block()?.is_some())
     })?;
     let host = with_a_block()?.context("no node has a pod range")?;
@@ -114,8 +114,8 @@ fn have_pods_refused(plane: &ControlPlane) -> Result<()> {
 fn block_a_drain(plane: &ControlPlane, node: &str) -> Result<()> {
     plane.apply(&namespace("shop", "privileged"))?;
     plane.apply(&deployment("shop", "web", Some(node)))?;
-    plane.wait_until("the pods exist", || Ok(items(plane, SHOP_PODS)?.len() == 2))?;
-    let pods = items(plane, SHOP_PODS)?;
+    plane.wait_until("the pods exist", || Ok(objects(plane, SHOP_PODS)?.len() == 2))?;
+    let pods = objects(plane, SHOP_PODS)?;
     let names: Vec<_> = pods.iter().filter_map(|pod| pod["metadata"]["name"].as_str()).collect();
     let running = json!({ "status": { "phase": "Running", "conditions": [{ "type": "Ready", "status": "True" }] } });
     for name in &names {
@@ -163,7 +163,7 @@ fn deployment(namespace: &str, name: &str, node: Option<&str>) -> String {
     deployment.to_string()
 }
 
-fn items(plane: &ControlPlane, path: &str) -> Result<Vec<Value>> {
+fn objects(plane: &ControlPlane, path: &str) -> Result<Vec<Value>> {
     Ok(plane.get(path)?["items"].as_array().cloned().unwrap_or_default())
 }
 

@@ -1,13 +1,12 @@
 //! `--get-modules` through the real programs, from a Git repository and a registry on loopback.
 
-use std::io::{BufRead, BufReader, Write};
-use std::net::{TcpListener, TcpStream};
 use std::path::Path;
 use std::process::Command;
-use std::{env, fs, thread};
+use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
-use serde_json::Value;
+use seaworthy_loopback::{Reply, Server};
+use serde_json::{Value, json};
 
 use crate::oracles::{OPENTOFU, Oracle, TERRAFORM};
 use crate::workspace;
@@ -36,12 +35,13 @@ fn download_with(oracle: Oracle) -> Result<()> {
         )?;
     }
     let url = format!("git::file://{}", repository.display());
-    let port = serve_registry(format!("{url}?ref=release/1"))?;
+    let registry = serve_registry(format!("{url}?ref=release/1"));
     let settings = scratch.path().join("settings.tfrc");
     fs::write(
         &settings,
         format!(
-            "host \"{REGISTRY}\" {{\n  services = {{ \"modules.v1\" = \"http://127.0.0.1:{port}/\" }}\n}}\n"
+            "host \"{REGISTRY}\" {{\n  services = {{ \"modules.v1\" = \"{}/\" }}\n}}\n",
+            registry.url()
         ),
     )?;
     let calls = [
@@ -89,26 +89,13 @@ fn path_with_only(program: &Path, folder: &Path) -> Result<std::ffi::OsString> {
     Ok(env::join_paths([folder.to_owned(), git.trim().into()].into_iter().chain(others))?)
 }
 
-/// The two requests of the module registry protocol. The thread ends with the process.
-fn serve_registry(location: String) -> Result<u16> {
-    let listener = TcpListener::bind("127.0.0.1:0")?;
-    let port = listener.local_addr()?.port();
-    thread::spawn(move || listener.incoming().try_for_each(|stream| answer(&stream?, &location)));
-    Ok(port)
-}
-
-fn answer(mut stream: &TcpStream, location: &str) -> std::io::Result<()> {
-    let lines = BufReader::new(stream).lines().map_while(Result::ok);
-    let request: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
-    if request.first().is_some_and(|line| line.contains("/download")) {
-        return write!(
-            stream,
-            "HTTP/1.1 204 No Content\r\nX-Terraform-Get: {location}\r\nConnection: close\r\n\r\n"
-        );
-    }
-    let versions = r#"{"modules": [{"versions": [{"version": "1.4.0"}, {"version": "2.0.0"}]}]}"#;
-    write!(
-        stream,
-        "HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nConnection: close\r\n\r\n{versions}"
-    )
+/// The two requests of the module registry protocol.
+fn serve_registry(location: String) -> Server {
+    Server::start(move |request| {
+        if request.path.ends_with("/download") {
+            return Reply::json(204, Value::Null).with_header("X-Terraform-Get", &location);
+        }
+        let versions = json!([{ "version": "1.4.0" }, { "version": "2.0.0" }]);
+        Reply::json(200, json!({ "modules": [{ "versions": versions }] }))
+    })
 }

@@ -37,12 +37,8 @@ pub(super) fn compare() -> Result<()> {
     fs::write(fixed.path().join("main.tf"), calls + "variable \"unknown\" {}\n")?;
 
     let sandbox = Sandbox::new(TERRAFORM, fixed.path())?;
-    let mut init = sandbox.command(&["init", "-no-color"]);
-    for provider in [AWS, AZURERM, KUBERNETES] {
-        init.arg("-plugin-dir").arg(provider.mirror()?);
-    }
-    workspace::output(&mut init)?;
-    workspace::output(&mut sandbox.command(&["validate", "-no-color"]))?;
+    sandbox.init(&[AWS, AZURERM, KUBERNETES])?;
+    sandbox.run(&["validate", "-no-color"])?;
     eprintln!("fixes: {count} fixed roots pass `terraform validate`");
     Ok(())
 }

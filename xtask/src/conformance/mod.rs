@@ -7,10 +7,8 @@ mod capture;
 mod charts;
 mod doctor;
 mod downloads;
-mod expressions;
 mod fixes;
 mod generate;
-mod generator;
 mod language;
 mod promote;
 mod reports;
@@ -21,6 +19,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
+use serde_json::Value;
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
@@ -96,4 +95,9 @@ impl Recordings {
         }
         Ok(())
     }
+}
+
+/// Nothing for what is no list.
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
 }

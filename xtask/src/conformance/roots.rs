@@ -6,7 +6,7 @@ use std::fs;
 use anyhow::{Context, Result, ensure};
 use serde_json::{Map, Value, json};
 
-use super::Recordings;
+use super::{Recordings, items};
 use crate::moto::Moto;
 use crate::oracles::{Sandbox, TERRAFORM};
 use crate::providers::{AWS, AZURERM, CLOUDINIT, Provider};
@@ -71,11 +71,7 @@ pub(super) fn compare() -> Result<()> {
 impl Root {
     fn initialised(&self, providers: &[Provider]) -> Result<Sandbox> {
         let sandbox = Sandbox::new(TERRAFORM, &workspace::path(TESTS).join(self.folder))?;
-        let mut init = sandbox.command(&["init", "-no-color"]);
-        for provider in providers {
-            init.arg("-plugin-dir").arg(provider.mirror()?);
-        }
-        workspace::output(&mut init)?;
+        sandbox.init(providers)?;
         Ok(sandbox)
     }
 
@@ -146,10 +142,6 @@ fn normalised(value: &Value, unknown: &Value, sensitive: &Value) -> Value {
 
 fn address(resource: &Value) -> String {
     resource["address"].as_str().unwrap_or_default().to_owned()
-}
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
 }
 
 fn members(object: &Value) -> impl Iterator<Item = (&String, &Value)> {

@@ -1,9 +1,9 @@
 //! An AWS account in moto, with what moto leaves out of EKS put back.
 
+use std::env;
 use std::io::{Read, Write};
 use std::net::{SocketAddr, TcpStream};
 use std::process::Command;
-use std::{env, fs};
 
 use anyhow::{Context, Result};
 use seaworthy_loopback::{Reply, Request, Server};
@@ -27,16 +27,13 @@ pub(super) struct Account {
 impl Account {
     pub(super) fn apply(sandbox: &Sandbox) -> Result<Self> {
         let moto = Moto::start()?;
-        workspace::output(
-            sandbox.command(&["init", "-no-color", "-plugin-dir"]).arg(AWS.mirror()?),
-        )?;
+        sandbox.init(&[AWS])?;
         workspace::output(moto.serve(&mut sandbox.command(&[
             "apply",
             "-auto-approve",
             "-no-color",
         ])))?;
-        let state = serde_json::from_slice(&fs::read(sandbox.root().join("terraform.tfstate"))?)?;
-        let mut account = Self { moto, state, eks: None };
+        let mut account = Self { moto, state: sandbox.state()?, eks: None };
 
         let created = account.aws(
             "ec2 create-security-group --group-name primary --description primary \

@@ -15,6 +15,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use self::repository::Repository;
+use super::items;
 use crate::control_plane::ControlPlane;
 use crate::oracles::{HELM, KUBECTL, KUBERNETES, KUSTOMIZE};
 use crate::workspace;
@@ -143,7 +144,7 @@ impl Setting {
 impl Case {
     fn compare(&self, report: &Value) -> Result<()> {
         let entries = |key: &str| {
-            let all = report[key].as_array().into_iter().flatten();
+            let all = items(&report[key]);
             all.filter(|own| RULES.iter().any(|rule| own["rule"] == *rule))
         };
         let text = |entry: &Value, keys: [&str; 2]| {
@@ -167,12 +168,12 @@ impl Case {
 fn compare_apis() -> Result<()> {
     let plane = ControlPlane::start()?;
     let groups = plane.get("/apis")?;
-    let groups = groups["groups"].as_array().into_iter().flatten();
-    let versions = groups.flat_map(|group| group["versions"].as_array().into_iter().flatten());
+    let groups = items(&groups["groups"]);
+    let versions = groups.flat_map(|group| items(&group["versions"]));
     let mut real = BTreeSet::new();
     for api in versions.filter_map(|own| own["groupVersion"].as_str()).chain(["v1"]) {
         let listed = plane.get(&format!("/{}/{api}", if api == "v1" { "api" } else { "apis" }))?;
-        let resources = listed["resources"].as_array().into_iter().flatten();
+        let resources = items(&listed["resources"]);
         let whole =
             resources.filter(|own| own["name"].as_str().is_some_and(|name| !name.contains('/')));
         real.extend(whole.map(|own| {

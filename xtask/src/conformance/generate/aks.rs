@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::{Roots, spec, starter};
+use crate::conformance::items;
 use crate::providers::AZURERM;
 use crate::workspace;
 
@@ -50,8 +51,8 @@ pub(super) fn compare(program: &Path) -> Result<()> {
     }
     fs::write(sandbox.root().join("plans.tftest.hcl"), tests)?;
     fs::write(sandbox.root().join("main.tf"), "")?;
-    workspace::output(&mut sandbox.command(&["init", "-no-color"]))?;
-    let log = workspace::output(&mut sandbox.command(&["test", "-verbose", "-json"]))?;
+    sandbox.init(&[])?;
+    let log = sandbox.run(&["test", "-verbose", "-json"])?;
 
     // Each line with a plan also has the provider's whole schema, so one is held at a time.
     let mut plans = log.lines().filter(|line| line.contains("\"test_plan\":"));
@@ -67,7 +68,7 @@ pub(super) fn compare(program: &Path) -> Result<()> {
 }
 
 fn is_as_specified(plan: &Value, root: &str, environment: &str) -> Result<()> {
-    let mut changes = plan["resource_changes"].as_array().into_iter().flatten();
+    let mut changes = items(&plan["resource_changes"]);
     let cluster =
         changes.find(|own| own["type"] == "azurerm_kubernetes_cluster").context("no cluster")?;
     let cluster = &cluster["change"]["after"];

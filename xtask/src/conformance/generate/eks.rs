@@ -9,6 +9,7 @@ use base64::prelude::BASE64_STANDARD;
 use serde_json::Value;
 
 use super::{Roots, spec, starter};
+use crate::conformance::items;
 use crate::moto::Moto;
 use crate::providers::AWS;
 use crate::workspace;
@@ -57,8 +58,7 @@ pub(super) fn compare(program: &Path) -> Result<()> {
         "-no-color",
     ])))?;
 
-    let state: Value =
-        serde_json::from_str(&workspace::read(&sandbox.root().join("terraform.tfstate"))?)?;
+    let state = sandbox.state()?;
     let groups = instances(&state, "aws_eks_node_group").count();
     ensure!(groups == 8, "{groups} node groups were created");
     let template = |name: &str| {
@@ -95,7 +95,6 @@ pub(super) fn compare(program: &Path) -> Result<()> {
 }
 
 fn instances<'s>(state: &'s Value, kind: &'s str) -> impl Iterator<Item = &'s Value> {
-    let items = |list: &'s Value| list.as_array().into_iter().flatten();
     let resources = items(&state["resources"]).filter(move |own| own["type"] == kind);
-    resources.flat_map(move |own| items(&own["instances"])).map(|own| &own["attributes"])
+    resources.flat_map(|own| items(&own["instances"])).map(|own| &own["attributes"])
 }

@@ -86,13 +86,7 @@ impl Roots {
         }
         let judged_by = |oracle: Oracle, label: &str| -> Result<Sandbox> {
             let sandbox = Sandbox::new(oracle, self.folder.path())?;
-            workspace::output(&mut sandbox.command(&[
-                "fmt",
-                "-check",
-                "-diff",
-                "-recursive",
-                "-no-color",
-            ]))?;
+            sandbox.run(&["fmt", "-check", "-diff", "-recursive", "-no-color"])?;
             for registry in ["registry.terraform.io", "registry.opentofu.org"] {
                 link_files(
                     &self.provider.mirror()?.join("registry.terraform.io"),
@@ -100,8 +94,8 @@ impl Roots {
                 )?;
             }
             fs::write(sandbox.root().join("main.tf"), &caller)?;
-            workspace::output(&mut sandbox.command(&["init", "-no-color"]))?;
-            let said = workspace::output(&mut sandbox.command(&["validate", "-no-color"]))?;
+            sandbox.init(&[])?;
+            let said = sandbox.run(&["validate", "-no-color"])?;
             ensure!(!said.contains("Warning"), "{said}");
             eprintln!("{label}: formatted and valid: {}", self.names.join(", "));
             Ok(sandbox)

@@ -9,7 +9,7 @@ use std::fs;
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use super::language;
+use super::apply;
 use crate::oracles::Sandbox;
 
 pub(super) fn answer(table: &str, sandbox: &Sandbox) -> Result<String> {
@@ -22,7 +22,7 @@ pub(super) fn answer(table: &str, sandbox: &Sandbox) -> Result<String> {
         attempts.concat()
     );
     fs::write(sandbox.root().join("questions.tf"), output)?;
-    let outputs = language::apply(sandbox, &[])?;
+    let outputs = apply(sandbox, &[])?;
     let answered = questions.iter().enumerate().map(|(position, question)| {
         let attempt = outputs["answers"]["value"].get(position).context("an answer is missing")?;
         let answer = match attempt.get(0) {

@@ -1,12 +1,15 @@
 //! Finds or installs the real programs that judge seaworthy, and keeps them off the network.
 
+mod sandbox;
+
+use std::env;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
-use tempfile::{NamedTempFile, TempDir};
+use anyhow::{Context, Result};
+use tempfile::NamedTempFile;
 
+pub(crate) use self::sandbox::Sandbox;
 use crate::workspace;
 
 /// Names a folder of programs that is searched before `PATH`.
@@ -121,43 +124,4 @@ fn offline(program: &Path, settings: &Path) -> Command {
     command.envs([("CHECKPOINT_DISABLE", "1"), ("TFLINT_DISABLE_VERSION_CHECK", "1")]);
     command.env("TF_CLI_CONFIG_FILE", settings).stdin(Stdio::null());
     command
-}
-
-/// A scratch copy of a root, in which Terraform or OpenTofu runs with nothing to call home to.
-pub(crate) struct Sandbox {
-    program: PathBuf,
-    scratch: TempDir,
-}
-
-impl Sandbox {
-    pub(crate) fn new(oracle: Oracle, root: &Path) -> Result<Self> {
-        ensure!(root.is_dir(), "{} is not a folder", root.display());
-        let sandbox = Self { program: oracle.locate()?, scratch: tempfile::tempdir()? };
-        workspace::copy_folder(root, &sandbox.root())?;
-        fs::create_dir(sandbox.mirror())?;
-        let mirror = serde_json::to_string(&sandbox.mirror())?;
-        let settings =
-            format!("provider_installation {{\n  filesystem_mirror {{ path = {mirror} }}\n}}\n");
-        fs::write(sandbox.settings(), settings)?;
-        Ok(sandbox)
-    }
-
-    pub(crate) fn root(&self) -> PathBuf {
-        self.scratch.path().join("root")
-    }
-
-    /// The only place that providers are installed from. It starts empty.
-    pub(crate) fn mirror(&self) -> PathBuf {
-        self.scratch.path().join("providers")
-    }
-
-    pub(crate) fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = offline(&self.program, &self.settings());
-        command.current_dir(self.root()).args(arguments);
-        command
-    }
-
-    fn settings(&self) -> PathBuf {
-        self.scratch.path().join("settings.tfrc")
-    }
 }

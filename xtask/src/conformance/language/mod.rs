@@ -1,12 +1,15 @@
 //! The Terraform language: expressions, roots without providers, and the names of functions.
 
+mod expressions;
+mod grammar;
+
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Map, Value};
 
-use super::{Recordings, expressions, generator};
+use super::Recordings;
 use crate::oracles::{OPENTOFU, Sandbox, TERRAFORM};
 use crate::workspace;
 
@@ -22,7 +25,7 @@ pub(super) fn ask(recordings: &mut Recordings) -> Result<()> {
             expressions::answer(&workspace::read(&path)?, &Sandbox::new(oracle, &setting)?);
         recordings.expect(&path, &answered.with_context(|| path.display().to_string())?)?;
     }
-    let answered = expressions::answer(&generator::table(), &Sandbox::new(TERRAFORM, &setting)?)?;
+    let answered = expressions::answer(&grammar::table(), &Sandbox::new(TERRAFORM, &setting)?)?;
     recordings.expect(&generated, &answered)?;
     for root in workspace::list(&cases.join("roots"))? {
         let outputs = root_outputs(&root).with_context(|| root.display().to_string())?;
@@ -42,12 +45,12 @@ pub(super) fn compare() -> Result<()> {
 }
 
 /// Applies the root, and gives each output with its type.
-pub(super) fn apply(sandbox: &Sandbox, environment: &[(&str, &str)]) -> Result<Value> {
-    workspace::output(&mut sandbox.command(&["init", "-no-color"]))?;
+fn apply(sandbox: &Sandbox, environment: &[(&str, &str)]) -> Result<Value> {
+    sandbox.init(&[])?;
     workspace::output(
         sandbox.command(&["apply", "-auto-approve", "-no-color"]).envs(environment.iter().copied()),
     )?;
-    Ok(serde_json::from_str(&workspace::output(&mut sandbox.command(&["output", "-json"]))?)?)
+    Ok(serde_json::from_str(&sandbox.run(&["output", "-json"])?)?)
 }
 
 fn root_outputs(root: &Path) -> Result<Value> {
@@ -66,7 +69,7 @@ fn function_names(setting: &Path) -> Result<String> {
     let mut names = BTreeSet::new();
     for oracle in [TERRAFORM, OPENTOFU] {
         let sandbox = Sandbox::new(oracle, setting)?;
-        let listing = workspace::output(&mut sandbox.command(&["metadata", "functions", "-json"]))?;
+        let listing = sandbox.run(&["metadata", "functions", "-json"])?;
         let listing: Value = serde_json::from_str(&listing)?;
         let signatures =
             listing["function_signatures"].as_object().context("no functions are listed")?;
