@@ -82,6 +82,27 @@ fn a_fix_that_leads_to_another_finding_is_dropped() {
 }
 
 #[test]
+fn a_fix_that_leaves_its_check_undecided_is_kept_only_for_an_older_reason() {
+    let project = without_hostnames();
+    project.write("port.tf", "variable \"port\" {}\n").replace(
+        "firewall.tf",
+        "= 443",
+        "= var.port",
+    );
+    let run = project.run(&["check", "--fix"]);
+    let why = "but the check would be undecided: var.port has no value";
+    assert!(run.status == 1 && run.stderr.contains(why), "{}", run.stderr);
+    assert!(!project.read("network.tf").contains("enable_dns_hostnames"));
+
+    // The same reason now leaves another check undecided before any fix is tried.
+    project.replace("firewall.tf", "kubelet = 10250", "kubelet = var.port");
+    let run = project.run(&["check", "--fix", "--verbose"]);
+    let doubt = "api-unreachable of aws_eks_cluster.main in . (default): var.port has no value";
+    assert!(run.status == 0 && run.stdout.contains(doubt), "{}{}", run.stderr, run.stdout);
+    assert!(project.read("network.tf").contains("enable_dns_hostnames = true"));
+}
+
+#[test]
 fn the_encoding_and_the_line_ends_stay() {
     let utf16 = |text: &str| -> Vec<u8> {
         let text = format!("\u{feff}# 東京\n{text}").replace('\n', "\r\n");
