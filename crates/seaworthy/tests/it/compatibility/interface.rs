@@ -1,7 +1,7 @@
 //! The commands, their flags and their JSON; the names of rules; the exit statuses.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
@@ -34,6 +34,10 @@ fn the_help_of_every_command() {
     }
 }
 
+fn example(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples").join(name)
+}
+
 /// With something in every list that the commands print.
 fn furnished() -> Project {
     let project = Project::empty();
@@ -41,8 +45,7 @@ fn furnished() -> Project {
     for base in ["aks", "eks", "eks-snapshot"] {
         project.copy_from(&bases.join(base), base);
     }
-    let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples");
-    project.copy_from(&examples.join("staged-node-images"), "images");
+    project.copy_from(&example("staged-node-images"), "images");
     project.copy_from(&stored::folder("snapshot", 1), "snapshots");
     project.copy_from(&stored::folder("spec", 1), "specs");
     project
@@ -94,6 +97,20 @@ fn the_json_of_every_command() {
         let shapes = shape(&documents.collect::<Value>());
         let lines: Vec<_> = shapes.lines().skip(1).map(|line| &line["[]".len()..]).collect();
         insta::assert_snapshot!(format!("json_{}", command.replace(' ', "_")), lines.join("\n"));
+    }
+}
+
+/// Types alone would let a value change its meaning: a line, a path, a spelling or an order.
+#[test]
+fn the_values_of_a_check_on_each_cloud() {
+    let aks = Project::empty();
+    aks.copy_from(&example("aks-cannot-upgrade"), "infra");
+    let eks = Project::from_base("eks");
+    eks.replace("network.tf", "hostnames = true", "hostnames = false");
+    for (cloud, project) in [("aks", aks), ("eks", eks)] {
+        let run = project.run(&["check", "--format", "json"]);
+        assert_eq!(run.status, 1, "{}", run.stderr);
+        insta::assert_snapshot!(format!("values_check_{cloud}"), run.stdout);
     }
 }
 

@@ -1,5 +1,5 @@
 //! What `docs/compatibility.md` promises. A snapshot here may gain lines; one that loses or changes
-//! a line breaks somebody's script.
+//! a line breaks somebody's script, unless only the wording or a verdict has changed.
 
 mod interface;
 mod stored;
