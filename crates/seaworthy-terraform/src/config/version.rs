@@ -34,8 +34,12 @@ impl VersionConstraint {
         allowed.max_by_key(|version| parse_version(version))
     }
 
-    /// Whether any release of this major version would do.
+    /// Whether any release of this major version of a provider would do. For a provider `~> 3`
+    /// keeps to that major version, while for a module it has no end.
     pub fn allows_major(&self, major: u64) -> bool {
+        if self.0.iter().any(|bound| bound.operator == "~>" && bound.version.major != major) {
+            return false;
+        }
         let near_bounds = self.0.iter().flat_map(|Bound { version, .. }| {
             [
                 version.clone(),
@@ -57,8 +61,9 @@ impl Bound {
         let own = &self.version;
         match self.operator {
             "~>" => {
+                let same_major = self.written_parts < 2 || version.major == own.major;
                 let same_minor = self.written_parts < 3 || version.minor == own.minor;
-                version >= own && version.major == own.major && same_minor
+                version >= own && same_major && same_minor
             }
             ">=" => version >= own,
             "<=" => version <= own,
@@ -87,6 +92,7 @@ mod tests {
     fn the_highest_allowed_release_is_chosen() {
         let releases = ["19.21.0", "20.8.5", "20.9.0", "20.10.1", "21.0.0", "22.0.0-beta1"];
         for (constraint, expected) in [
+            ("~> 20", Some("21.0.0")),
             ("~> 20.8", Some("20.10.1")),
             ("~> 20.8.0", Some("20.8.5")),
             (">= 19, < 21, != 20.10.1", Some("20.9.0")),
@@ -102,8 +108,10 @@ mod tests {
 
     #[test]
     fn majors_follow_from_the_bounds() {
-        let constraint = VersionConstraint::parse("> 3.10.0, < 5").unwrap();
-        let majors: Vec<_> = (1..7).filter(|major| constraint.allows_major(*major)).collect();
-        assert_eq!(majors, [3, 4]);
+        for (constraint, expected) in [("> 3.10.0, < 5", &[3, 4][..]), ("~> 3", &[3])] {
+            let parsed = VersionConstraint::parse(constraint).unwrap();
+            let majors: Vec<_> = (1..7).filter(|major| parsed.allows_major(*major)).collect();
+            assert_eq!(majors, expected, "{constraint}");
+        }
     }
 }
