@@ -89,6 +89,10 @@ fn what_is_unknown_or_secret_is_not_taken_for_no_window() {
         project.write("start.tf", format!("variable \"start\" {{\n{variable}\n}}"));
         let track = images(&project, "UTC");
         assert_eq!((&track["when"], &track["next"]), (&json!("unknown"), &json!([])));
+        assert_eq!(
+            crate::compatibility::shape(&track["unknown"]),
+            ".needs: string\n.reason: string"
+        );
         assert!(!track.to_string().contains("03:17"));
     }
 }

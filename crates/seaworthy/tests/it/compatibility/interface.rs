@@ -38,7 +38,8 @@ fn example(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples").join(name)
 }
 
-/// With something in every list that the commands print.
+/// It fills most lists that the commands print. The tests of `doctor`, `generate` and the calendar
+/// pin what stands in the others.
 fn furnished() -> Project {
     let project = Project::empty();
     let bases = crate::project::cases_folder().join("bases");

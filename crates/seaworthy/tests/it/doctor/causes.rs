@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Patient, outline};
+use crate::compatibility::shape;
 
 const NOT_JOINED: &str = "Instances failed to join the kubernetes cluster";
 
@@ -67,11 +68,14 @@ fn a_drain_is_blocked_only_by_the_budgets_of_its_own_pods() {
     add_budget(&mut patient, "other");
     assert_eq!(patient.run(&["doctor"]).status, 1, "an error without a symptom still counts");
     patient.first("kubernetes.nodes")["spec"]["unschedulable"] = true.into();
-    assert_eq!(outline(&patient.examine()), ["drain-stuck pool system:"]);
+    let unexplained = patient.examine();
+    assert_eq!(outline(&unexplained), ["drain-stuck pool system:"]);
     add_budget(&mut patient, "web");
     let report = patient.examine();
     assert_eq!(outline(&report), ["drain-stuck pool system: drain-blocked"]);
     assert_eq!(report["symptoms"][0]["causes"][0]["subject"], "PodDisruptionBudget shop/web");
+    let symptoms = json!([unexplained["symptoms"][0], report["symptoms"][0]]);
+    insta::assert_snapshot!("json_symptoms", shape(&symptoms));
 }
 
 #[test]

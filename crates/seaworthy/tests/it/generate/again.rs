@@ -83,7 +83,10 @@ fn a_change_that_replaces_a_cluster_is_said_first() {
     );
     project.is_refused(&["--replace", "staging"], 1, &["`--replace prod` accepts that"]);
     project.is_refused(&["--diff"], 1, &["this replaces the cluster of prod"]);
-    project.generate(&["--replace", "staging,prod"]).exits(0);
+    let accepted = ["--replace", "staging,prod"];
+    let planned = project.generate(&[&accepted[..], &["--diff", "--format", "json"]].concat());
+    insta::assert_snapshot!("json_replacements", crate::compatibility::shape(&planned.json()));
+    project.generate(&accepted).exits(0);
     assert!(project.read(PROD).contains("japanwest"));
 }
 
