@@ -78,7 +78,7 @@ impl Inputs {
             seaworthy_read::read(&sources, &request)
         };
         let reading = self.charts.complete(reading, &sources, &request)?;
-        self.check_environment(&reading)?;
+        self.check_environment(&sources, &reading)?;
         Ok((sources, reading))
     }
 
@@ -109,10 +109,17 @@ impl Inputs {
         })
     }
 
-    fn check_environment(&self, reading: &Reading) -> Result<()> {
+    fn check_environment(&self, sources: &Sources, reading: &Reading) -> Result<()> {
         let Some(wanted) = &self.environment else { return Ok(()) };
-        let mut names: Vec<_> =
-            reading.estate.deployments.iter().map(|own| own.environment.as_str()).collect();
+        // Other roots of the repository may have been looked into.
+        let is_asked_about = |root: &Path| {
+            let mut paths = self.paths.iter().map(|path| sources.absolute(path));
+            self.takes_standard_input()
+                || paths.any(|path| root.starts_with(&path) || path.parent() == Some(root))
+        };
+        let deployments = reading.estate.deployments.iter();
+        let own = deployments.filter(|own| is_asked_about(&sources.absolute(own.root.as_ref())));
+        let mut names: Vec<_> = own.map(|own| own.environment.as_str()).collect();
         names.sort_unstable();
         names.dedup();
         if names.is_empty() || names.contains(&wanted.as_str()) {
