@@ -21,7 +21,7 @@ use crate::spell::Speller;
 /// Notes on each finding the fix that would be tried, if its intent can be written down.
 pub fn offer(sources: &Sources, report: &mut Report) {
     // Nothing is fixed while an input cannot be read.
-    if report.problems.iter().any(|problem| problem.fatal) {
+    if report.has_fatal_problem() {
         return;
     }
     let planner = Planner::new(sources, report);

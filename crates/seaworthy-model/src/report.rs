@@ -55,9 +55,13 @@ impl Report {
     pub fn has_decided(&self, rule: Option<&str>) -> bool {
         let is_it = |own: &str| rule.is_none_or(|rule| own == rule);
         self.absent_modules.is_empty()
-            && self.problems.iter().all(|problem| !problem.fatal)
+            && !self.has_fatal_problem()
             && !self.ignored_rules.iter().any(|own| is_it(own))
             && !self.verdicts.undecided.iter().any(|own| is_it(own.rule))
+    }
+
+    pub fn has_fatal_problem(&self) -> bool {
+        self.problems.iter().any(|problem| problem.fatal)
     }
 
     /// The names of the deployments' environments, each once.

@@ -37,7 +37,7 @@ pub fn render(sources: &Sources, report: &Report) -> String {
         parts.push(format!("There is no room here for {rest}; `seaworthy check` shows all."));
     }
     let closing = code_block(&text::closing(sources, report, Detail::Brief));
-    let open = if report.problems.iter().any(|problem| problem.fatal) { " open" } else { "" };
+    let open = if report.has_fatal_problem() { " open" } else { "" };
     parts.push(format!(
         "<details{open}><summary>What was checked</summary>\n\n{closing}\n\n</details>"
     ));

@@ -38,7 +38,7 @@ pub fn render(sources: &Sources, report: &Report, pages: &[RulePage]) -> String 
             } },
             "columnKind": "unicodeCodePoints",
             "invocations": [{
-                "executionSuccessful": report.problems.iter().all(|problem| !problem.fatal),
+                "executionSuccessful": !report.has_fatal_problem(),
                 "toolExecutionNotifications": notifications(sources, report),
             }],
             "results": results.collect::<Value>(),

@@ -80,7 +80,7 @@ pub fn render(
 }
 
 fn answer(report: &Report) -> Value {
-    let (kind, words) = if report.problems.iter().any(|problem| problem.fatal) {
+    let (kind, words) = if report.has_fatal_problem() {
         ("error", "An input cannot be read")
     } else if report.count(Severity::Error) > 0 {
         ("error", "It will not work")

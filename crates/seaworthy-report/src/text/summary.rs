@@ -99,7 +99,7 @@ fn parenthesised(items: &[String]) -> String {
 
 /// The whole result in one line, which has no text from the input.
 pub(crate) fn verdict(report: &Report) -> String {
-    if report.problems.iter().any(|problem| problem.fatal) {
+    if report.has_fatal_problem() {
         return format!("An input cannot be read. {}", counts(report));
     }
     let verdicts = &report.verdicts;

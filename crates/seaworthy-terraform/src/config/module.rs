@@ -6,8 +6,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use seaworthy_source::{Problem, Span, paths};
 
 use super::ModuleSource;
-use crate::syntax::{Attribute, Block, Form, Name, Step};
-use crate::{Cause, Type, Value};
+use crate::syntax::{Attribute, Block, Expression, Form, Name, Step};
+use crate::{Cause, Type};
 
 pub(crate) type Table<K, V> = IndexMap<K, V, FxBuildHasher>;
 
@@ -168,14 +168,14 @@ impl Module {
     pub fn provider_constraints(&self, provider: &str) -> Vec<&str> {
         let required =
             self.settings.iter().flat_map(|own| own.body.blocks_of("required_providers"));
-        let required = required.filter_map(|block| match &block.body.attribute(provider)?.form {
-            Form::Object(entries) => (entries.iter())
-                .find(|(key, _)| key.dotted_name().is_some_and(|key| key == "version"))
-                .and_then(|(_, version)| literal(&version.form)?.as_str()),
-            form => {
-                let value = literal(form)?;
-                value.as_map().map_or(Some(value), |map| map.get("version"))?.as_str()
+        let required = required.filter_map(|block| block.body.attribute(provider));
+        let required = required.filter_map(|written| {
+            if let Form::Object(entries) = &written.form {
+                let is_version = |key: &Expression| key.dotted_name().as_deref() == Some("version");
+                return entries.iter().find(|(key, _)| is_version(key))?.1.as_literal()?.as_str();
             }
+            let value = written.as_literal()?;
+            value.as_map().map_or(Some(value), |map| map.get("version"))?.as_str()
         });
         let configured = self.providers.iter().filter(|block| *block.labels[0] == *provider);
         required.chain(configured.filter_map(|block| block.body.literal("version"))).collect()
@@ -256,8 +256,4 @@ fn insert_new<K: std::hash::Hash + Eq + ToString, V>(
     }
     table.insert(name, value);
     None
-}
-
-fn literal(form: &Form) -> Option<&Value> {
-    if let Form::Literal(value) = form { Some(value) } else { None }
 }

@@ -71,6 +71,11 @@ impl Evaluator {
         self.objects.borrow()[index].clone()
     }
 
+    /// Nothing for a module.
+    pub(super) fn block(&self, index: usize) -> Option<Rc<BlockInstance>> {
+        if let Object::Block(instance) = self.object(index) { Some(instance) } else { None }
+    }
+
     pub(super) fn add_object(&self, object: Object, whole: Unknown) -> Value {
         let mut objects = self.objects.borrow_mut();
         objects.push(object);
@@ -224,7 +229,7 @@ impl Evaluator {
     }
 
     fn provided_in_block(&self, parent: usize, block: &Nested<'_>, name: &str) -> Option<Value> {
-        let Object::Block(parent) = self.object(parent) else { return None };
+        let parent = self.block(parent)?;
         let resource = parent.resource.is_some().then(|| Instance::new(self, parent))?;
         self.providers.block_attribute(&resource, block, name)
     }

@@ -90,6 +90,6 @@ impl Budget {
                 "once a root has passed a limit, the others have one of {REDUCED_STEPS} steps"
             ),
         };
-        Error::limit(*self.exhausted_at.get_or_init(|| span), message)
+        Error::uncatchable(*self.exhausted_at.get_or_init(|| span), message)
     }
 }

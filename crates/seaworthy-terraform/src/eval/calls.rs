@@ -160,7 +160,7 @@ impl Evaluator {
         self.budget.spend(STEPS_TO_FIND_A_MODULE, block.header)?;
         if scope.callers().count() == MAX_MODULE_DEPTH {
             let message = format!("modules nest past the limit of {MAX_MODULE_DEPTH} levels");
-            return Err(Error::limit(block.header, message));
+            return Err(Error::uncatchable(block.header, message));
         }
         let (package, subfolder, download) = match ModuleSource::parse(&source) {
             ModuleSource::Local(path) => return self.local_folder(scope, block, &path).map(Ok),

@@ -24,23 +24,23 @@ impl Error {
         Self { message: message.into(), span, rests_on_stand_in: false, uncatchable: false }
     }
 
-    pub(crate) fn limit(span: Span, message: impl Into<String>) -> Self {
+    pub(crate) fn uncatchable(span: Span, message: impl Into<String>) -> Self {
         Self { uncatchable: true, ..Self::new(span, message) }
     }
 
     pub(crate) fn too_large(span: Span) -> Self {
         let mebibytes = MAX_VALUE_BYTES >> 20;
-        Self::limit(span, format!("this value is larger than the limit of {mebibytes} MiB"))
+        Self::uncatchable(span, format!("this value is larger than the limit of {mebibytes} MiB"))
     }
 
     pub(crate) fn too_deep(span: Span) -> Self {
         let message = format!("this value nests deeper than the limit of {MAX_VALUE_DEPTH} levels");
-        Self::limit(span, message)
+        Self::uncatchable(span, message)
     }
 
     /// Terraform goes on with an infinity, so `try` must not take this for a failure.
     pub(crate) fn not_finite(span: Span) -> Self {
-        Self::limit(span, "this number is infinite, or past the limit of some 10,000 digits")
+        Self::uncatchable(span, "this number is infinite, or past the limit of some 10,000 digits")
     }
 
     pub(crate) fn mismatch(span: Span, what: &str, mismatch: &Mismatch) -> Self {

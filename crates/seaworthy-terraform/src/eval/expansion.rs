@@ -160,7 +160,7 @@ impl Evaluator {
         if made.saturating_add(more) <= MAX_INSTANCES {
             return Ok(());
         }
-        Err(Error::limit(span, format!("a root has a limit of {MAX_INSTANCES} instances")))
+        Err(Error::uncatchable(span, format!("a root has a limit of {MAX_INSTANCES} instances")))
     }
 }
 

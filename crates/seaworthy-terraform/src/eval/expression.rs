@@ -122,7 +122,7 @@ impl Evaluator {
         // The other result lends only its type, so its errors do not count.
         let (Ok(other), _) = self.attempt(other, context) else { return Ok(value) };
         self.charge_for_members(&other);
-        let common = Type::unify(&[&value.type_of(), &other.type_of()]);
+        let common = Type::unify([&value.type_of(), &other.type_of()]);
         match common.and_then(|to| self.converter().convert(&value, &to).ok()) {
             Some(converted) => Ok(converted),
             None if value.is_known() && other.is_known() => {

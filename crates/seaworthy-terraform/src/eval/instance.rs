@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use seaworthy_source::{Problem, Span};
 
+use super::Evaluator;
 use super::blocks::{BlockInstance, Object};
-use super::memo::{Role, Slot};
 use super::scope::Scope;
-use super::{Context, Evaluator};
-use crate::syntax::{Expression, Form};
+use crate::config::Declaration;
+use crate::syntax::Expression;
 use crate::{Cause, Handle, Kind, Mode, Unknown, Value};
 
 /// One instance of a resource or data source.
@@ -61,14 +61,14 @@ impl Evaluator {
 
     /// What is configured under `name` in the block that a handle stands for.
     pub fn argument_of(&self, handle: &Handle, name: &str) -> Option<Argument> {
-        let Object::Block(inner) = self.object(handle.index) else { return None };
+        let inner = self.block(handle.index)?;
         let is_block = inner.block.body.attribute(name).is_none();
         self.argument(&inner, name).map(|(value, span)| Argument { value, span, is_block })
     }
 
     /// A variable of the called module that has the block, if it declares one of that name.
     pub fn module_input(&self, handle: &Handle, name: &str) -> Option<Value> {
-        let Object::Block(inner) = self.object(handle.index) else { return None };
+        let inner = self.block(handle.index)?;
         let scope = &inner.context.scope;
         (scope.caller.is_some() && scope.module.declares_variable(name))
             .then(|| self.variable(scope, name, inner.block.header))
@@ -76,7 +76,7 @@ impl Evaluator {
 
     /// Whether the `ignore_changes` of that resource covers an argument.
     pub fn ignores_changes(&self, handle: &Handle, name: &str) -> bool {
-        let Object::Block(inner) = self.object(handle.index) else { return false };
+        let Some(inner) = self.block(handle.index) else { return false };
         let mut ignored = false;
         for lifecycle in inner.block.body.blocks_of("lifecycle") {
             if let Some(list) = lifecycle.body.attribute("ignore_changes") {
@@ -90,7 +90,7 @@ impl Evaluator {
 
     /// All that is configured in that block, by name.
     pub fn arguments_of(&self, handle: &Handle) -> Vec<(String, Argument)> {
-        let Object::Block(inner) = self.object(handle.index) else { return Vec::new() };
+        let Some(inner) = self.block(handle.index) else { return Vec::new() };
         let names = inner.argument_names().into_iter();
         names.filter_map(|name| Some((name.to_string(), self.argument_of(handle, name)?))).collect()
     }
@@ -136,45 +136,6 @@ impl Evaluator {
         }
         false
     }
-
-    /// The block that configures `name`, such as `aws` or `aws.west`, as seen from `scope`.
-    fn provider(&self, scope: &Rc<Scope>, name: &str) -> Option<Value> {
-        let (kind, alias) = name.split_once('.').map_or((name, None), |(a, b)| (a, Some(b)));
-        let own = (scope.module.providers.iter())
-            .rfind(|block| *block.labels[0] == *kind && block.body.literal("alias") == alias);
-        // A block with nothing but an alias only declares that the caller passes one in.
-        let configured = own.filter(|block| {
-            scope.caller.is_none()
-                || block.body.attributes.len() + block.body.blocks.len()
-                    > usize::from(alias.is_some())
-        });
-        let Some(block) = configured else {
-            let caller = scope.caller.as_ref()?;
-            let passed =
-                caller.block.body.attribute("providers").and_then(|map| passed_as(map, name));
-            return self.provider(&caller.context.scope, passed.as_deref().unwrap_or(name));
-        };
-        Some(self.memoised(Slot(scope.index, Role::Provider, name.into()), block.header, || {
-            let address = scope.qualify(&format!("provider.{name}"));
-            let cause = Cause::Computed { address: address.clone() };
-            Ok(self.add_block(BlockInstance {
-                index: 0,
-                whole: self.unknown(&address, cause, Some(block.header)),
-                address,
-                block: Arc::clone(block),
-                context: Context::of(scope),
-                resource: None,
-                within: None,
-                uncertainty: None,
-            }))
-        }))
-    }
-}
-
-fn passed_as(providers: &Expression, name: &str) -> Option<String> {
-    let Form::Object(entries) = &providers.form else { return None };
-    let entry = entries.iter().find(|(key, _)| key.dotted_name().is_some_and(|key| key == name));
-    entry?.1.dotted_name()
 }
 
 impl<'a> Instance<'a> {
@@ -246,8 +207,7 @@ impl<'a> Instance<'a> {
     /// By module, then by declaration, then by instance, whatever was evaluated first.
     fn order(&self) -> (String, Option<usize>, usize) {
         let scope = &self.inner.context.scope;
-        let declared =
-            |own: &crate::config::Declaration| Arc::ptr_eq(&own.block, &self.inner.block);
+        let declared = |own: &Declaration| Arc::ptr_eq(&own.block, &self.inner.block);
         (
             scope.address.clone(),
             scope.module.resources.values().position(declared),

@@ -45,7 +45,7 @@ impl Evaluator {
             Some(None) => return self.recover(Err(self.cycle(&slot, span))),
             None if self.memo.chain.borrow().len() == MAX_CHAIN => {
                 let message = format!("references chain past the limit of {MAX_CHAIN} values");
-                return self.recover(Err(Error::limit(span, message)));
+                return self.recover(Err(Error::uncatchable(span, message)));
             }
             None => {}
         }

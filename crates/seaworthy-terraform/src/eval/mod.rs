@@ -12,6 +12,7 @@ mod memo;
 mod opening;
 mod operators;
 mod order;
+mod providers;
 mod reference;
 mod scope;
 mod secrets;
@@ -32,6 +33,7 @@ pub(crate) use error::{Error, MAX_VALUE_BYTES, Outcome};
 use indexmap::IndexSet;
 pub use instance::{Argument, Instance, Nested};
 pub use order::Predecessors;
+pub use providers::{NoProviders, Providers};
 use rustc_hash::FxBuildHasher;
 pub(crate) use scope::Context;
 use seaworthy_source::{Problem, Span};
@@ -53,42 +55,6 @@ const STACK_GROWTH: usize = 4 << 20;
 
 /// The work of telling how alike two names are, for a suggestion.
 pub(crate) const STEPS_TO_COMPARE_NAMES: usize = 2;
-
-/// What providers would compute, as far as it can be told offline.
-pub trait Providers {
-    /// An attribute of a resource that its configuration leaves unset.
-    fn attribute(&self, resource: &Instance<'_>, name: &str) -> Option<Value>;
-
-    /// The same in a block that lies directly in a resource.
-    fn block_attribute(&self, _: &Instance<'_>, _block: &Nested<'_>, _name: &str) -> Option<Value> {
-        None
-    }
-
-    /// Whether the blocks of a kind are a set, and so not in the order that they are written in.
-    fn is_set(&self, _: &Instance<'_>, _block: &str) -> bool {
-        false
-    }
-
-    /// A better value for an argument of the block at `owner` than the one that was evaluated.
-    fn argument(&self, _owner: &str, _name: &str, _evaluated: &Value) -> Option<Value> {
-        None
-    }
-
-    /// A function such as `provider::aws::arn_parse`.
-    fn function(&self, _name: &str, _arguments: &[Value]) -> Option<Value> {
-        None
-    }
-}
-
-/// Leaves everything that a provider computes unknown.
-#[derive(Debug)]
-pub struct NoProviders;
-
-impl Providers for NoProviders {
-    fn attribute(&self, _: &Instance<'_>, _: &str) -> Option<Value> {
-        None
-    }
-}
 
 /// What a run of Terraform would be given besides the files of the root.
 #[derive(Clone, Debug, Default)]

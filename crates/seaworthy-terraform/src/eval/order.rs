@@ -57,7 +57,7 @@ impl Evaluator {
     }
 
     fn node_of(&self, resource: &Handle) -> Option<(Rc<Scope>, Node)> {
-        let Object::Block(instance) = self.object(resource.index) else { return None };
+        let instance = self.block(resource.index)?;
         let own = instance.resource.as_ref()?;
         let address = format!("{}{}.{}", own.mode.prefix(), own.kind, own.block.labels[1]);
         Some((Rc::clone(&instance.context.scope), Node::Resource(address)))
@@ -194,5 +194,5 @@ fn names(steps: &[Step]) -> impl Iterator<Item = &str> {
 }
 
 fn quoted(item: &Expression) -> Option<&str> {
-    if let Form::Literal(value) = &item.form { value.as_str() } else { None }
+    item.as_literal()?.as_str()
 }

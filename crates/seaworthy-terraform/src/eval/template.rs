@@ -37,7 +37,7 @@ impl Evaluator {
     ) -> Outcome {
         if caller.template_depth == MAX_TEMPLATE_DEPTH {
             let message = format!("templates nest past the limit of {MAX_TEMPLATE_DEPTH} levels");
-            return Err(Error::limit(template.span, message));
+            return Err(Error::uncatchable(template.span, message));
         }
         let mut context = Context::sealed(&caller.scope);
         context.template_depth = caller.template_depth + 1;

@@ -31,7 +31,10 @@ impl Stop {
     /// Text that does not parse, for a fault of its own or for being past one of our limits.
     pub(super) fn unparsed(problem: Problem, otherwise: Span) -> Self {
         if crate::syntax::is_past_a_limit(&problem) {
-            return Self::Error(Error::limit(problem.span().unwrap_or(otherwise), problem.message));
+            return Self::Error(Error::uncatchable(
+                problem.span().unwrap_or(otherwise),
+                problem.message,
+            ));
         }
         Self::Invalid(problem.message)
     }

@@ -38,7 +38,7 @@ fn is_true(value: &Value) -> Verdict<'_> {
 
 fn coalesce(call: &Call<'_>) -> Answer {
     let types: Vec<_> = call.arguments.iter().map(Value::type_of).collect();
-    let common = Type::unify(&types.iter().collect::<Vec<_>>())
+    let common = Type::unify(&types)
         .ok_or_else(|| Stop::invalid("all arguments must have the same type"))?;
     let chosen = first_present(call, |argument| {
         Ok(match &argument.kind {

@@ -1,8 +1,7 @@
 //! Digests of strings and files.
 
-use std::fmt::Write;
-
 use base64::Engine;
+use data_encoding::HEXLOWER;
 use md5::Md5;
 use sha1::Sha1;
 use sha2::{Digest, Sha256, Sha512};
@@ -44,11 +43,7 @@ fn base64(bytes: &[u8]) -> String {
 }
 
 fn hex(bytes: &[u8]) -> String {
-    bytes.iter().fold(String::new(), |mut digits, byte| {
-        // Writing to a string cannot fail.
-        let _ = write!(digits, "{byte:02x}");
-        digits
-    })
+    HEXLOWER.encode(bytes)
 }
 
 fn uuidv5(call: &Call<'_>) -> Answer {

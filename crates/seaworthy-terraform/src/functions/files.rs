@@ -115,7 +115,7 @@ fn read<T>(
             Stop::invalid(format!("{written} cannot be read: {error}"))
         }
         ReadError::TooLarge { .. } => {
-            Stop::Error(Error::limit(call.span, format!("this file cannot be read: {error}")))
+            Stop::Error(Error::uncatchable(call.span, format!("this file cannot be read: {error}")))
         }
         _ => {
             let secret = call.argument(0).marks.has(Marks::SENSITIVE);

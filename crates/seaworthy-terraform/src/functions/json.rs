@@ -143,7 +143,7 @@ fn jsondecode(call: &Call<'_>) -> Answer {
 }
 
 pub(super) fn too_deep(call: &Call<'_>) -> Stop {
-    Stop::Error(Error::limit(call.span, document::too_deep(call.span).message))
+    Stop::Error(Error::uncatchable(call.span, document::too_deep(call.span).message))
 }
 
 fn from_json(call: &Call<'_>, json: serde_json::Value) -> Answer {

@@ -56,7 +56,7 @@ fn concat(call: &Call<'_>) -> Answer {
     }
     let types = call.arguments.iter().map(|own| own.stated_type().map(|_| own.type_of()));
     let types: Option<Vec<_>> = types.collect();
-    let common = types.and_then(|types| Type::unify(&types.iter().collect::<Vec<_>>()));
+    let common = types.and_then(|types| Type::unify(&types));
     let joined = call.convert(&Value::tuple(items), &common.unwrap_or(Type::Any))?;
     let marks = call.arguments.iter().map(|argument| argument.marks).collect::<Marks>();
     Ok(arranged(joined, marks | call.spread_marks))
@@ -114,7 +114,7 @@ fn flatten(call: &Call<'_>) -> Answer {
 
 fn matchkeys(call: &Call<'_>) -> Answer {
     let (element, values) = call.list(0, Type::Any)?;
-    let key = Type::unify(&[&call.list(1, Type::Any)?.0, &call.list(2, Type::Any)?.0])
+    let key = Type::unify([&call.list(1, Type::Any)?.0, &call.list(2, Type::Any)?.0])
         .ok_or_else(|| Stop::invalid("the keys and the search set must have the same type"))?;
     let (keys, wanted) = (call.list(1, key.clone())?.1, call.list(2, key)?.1);
     if keys.len() != values.len() {

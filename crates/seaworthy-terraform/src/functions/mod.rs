@@ -226,7 +226,7 @@ fn foreign(call: &Call<'_>) -> Answer {
     if let Some(meant) = closest(call.name, function_names()).filter(|_| !call.name.contains("::"))
     {
         let message = format!("there is no function `{}`; did you mean `{meant}`?", call.name);
-        return Err(Stop::Error(Error::limit(call.span, message)));
+        return Err(Stop::Error(Error::uncatchable(call.span, message)));
     }
     let cause = Cause::Function { name: call.name.into() };
     Err(Stop::Unknown(call.evaluator.unknown(call.name, cause, Some(call.span))))

@@ -19,8 +19,8 @@ fn operands(call: &Call<'_>) -> Answer<(Type, Vec<Vec<Value>>)> {
     let as_set = |value, element: &Type| call.convert(value, &Type::Set(element.clone().into()));
     let sets = call.arguments.iter().map(|argument| as_set(argument, &Type::Any));
     let types = sets.map(|set| Ok(element_type(list_of(&set?)?))).collect::<Answer<Vec<_>>>()?;
-    let element = Type::unify(&types.iter().collect::<Vec<_>>())
-        .ok_or_else(|| Stop::invalid("all sets must have the same type"))?;
+    let element =
+        Type::unify(&types).ok_or_else(|| Stop::invalid("all sets must have the same type"))?;
     let sets = call.arguments.iter().zip(&types).map(|(argument, own)| {
         items_of(&call.convert(&as_set(argument, own)?, &Type::Set(element.clone().into()))?)
     });

@@ -122,18 +122,12 @@ impl Body {
 
     /// An attribute that is written as a plain string.
     pub(crate) fn literal(&self, name: &str) -> Option<&str> {
-        match &self.attribute(name)?.form {
-            Form::Literal(value) => value.as_str(),
-            _ => None,
-        }
+        self.attribute(name)?.as_literal()?.as_str()
     }
 
     /// An attribute that is written as `true` or `false`, quoted or not.
     pub(crate) fn flag(&self, name: &str) -> Option<bool> {
-        match &self.attribute(name)?.form {
-            Form::Literal(value) => value.to_text()?.as_str()?.parse().ok(),
-            _ => None,
-        }
+        self.attribute(name)?.as_literal()?.to_text()?.as_str()?.parse().ok()
     }
 }
 
@@ -147,6 +141,10 @@ impl Block {
 impl Expression {
     pub(crate) fn literal(span: Span, value: impl Into<Value>) -> Self {
         Self { span, form: Form::Literal(value.into().at(span)) }
+    }
+
+    pub(crate) fn as_literal(&self) -> Option<&Value> {
+        if let Form::Literal(value) = &self.form { Some(value) } else { None }
     }
 
     /// Something like `aws.west`, which names a thing instead of being evaluated.

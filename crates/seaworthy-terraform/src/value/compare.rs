@@ -11,7 +11,7 @@ pub(crate) type Verdict<'a> = Result<bool, &'a Unknown>;
 
 impl Value {
     /// Terraform's `==`, or the unknown that decides it.
-    pub fn equals<'a>(&'a self, other: &'a Self) -> Result<bool, &'a Unknown> {
+    pub fn equals<'a>(&'a self, other: &'a Self) -> Verdict<'a> {
         if let (Some(first), Some(second)) = (self.as_unknown(), other.as_unknown())
             && first.identity() == second.identity()
         {
@@ -55,11 +55,7 @@ impl Value {
     }
 
     /// A list never equals a tuple, whatever they hold.
-    fn with_same_type<'a>(
-        &self,
-        other: &Self,
-        members_equal: Result<bool, &'a Unknown>,
-    ) -> Result<bool, &'a Unknown> {
+    fn with_same_type<'a>(&self, other: &Self, members_equal: Verdict<'a>) -> Verdict<'a> {
         let same = if self.is_known() && other.is_known() { Type::is } else { Type::matches };
         members_equal.map(|equal| equal && same(&self.type_of(), &other.type_of()))
     }
@@ -69,14 +65,14 @@ fn may_be_same_length(first: &List, second: &List) -> bool {
     first.items().is_empty() == second.items().is_empty()
 }
 
-fn lists_equal<'a>(first: &'a List, second: &'a List) -> Result<bool, &'a Unknown> {
+fn lists_equal<'a>(first: &'a List, second: &'a List) -> Verdict<'a> {
     if first.items().len() != second.items().len() {
         return Ok(false);
     }
     all(first.items().iter().zip(second.items()).map(|(a, b)| a.equals(b)))
 }
 
-fn maps_equal<'a>(first: &'a Map, second: &'a Map) -> Result<bool, &'a Unknown> {
+fn maps_equal<'a>(first: &'a Map, second: &'a Map) -> Verdict<'a> {
     let rest = first.rest().or(second.rest()).and_then(Value::first_unknown);
     let contains = |outer: &'a Map, inner: &'a Map| {
         inner.entries().iter().map(move |entry| match (outer.find(&entry.key)?, outer.rest()) {

@@ -122,7 +122,7 @@ impl Converter<'_> {
             return Err(Mismatch::of(whole, element));
         }
         let types: Vec<_> = items.iter().map(Value::type_of).collect();
-        match Type::unify(&types.iter().collect::<Vec<_>>()) {
+        match Type::unify(&types) {
             _ if items.iter().any(Value::has_open_object) => Ok((Type::Any, items)),
             Some(common) => {
                 let items = items.iter().map(|item| self.convert(item, &common));

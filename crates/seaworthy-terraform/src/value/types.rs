@@ -105,13 +105,13 @@ impl Type {
     }
 
     /// The one type that values of all these types convert to.
-    pub fn unify(types: &[&Self]) -> Option<Self> {
-        let types: Vec<_> = types.iter().copied().filter(|of| !matches!(of, Self::Any)).collect();
+    pub fn unify<'a>(types: impl IntoIterator<Item = &'a Self>) -> Option<Self> {
+        let types: Vec<_> = types.into_iter().filter(|of| !matches!(of, Self::Any)).collect();
         let all = |test: fn(&Self) -> bool| types.iter().all(|of| test(of));
         let any = |test: fn(&Self) -> bool| types.iter().any(|of| test(of));
         let element = || {
             let members: Vec<_> = types.iter().flat_map(|of| of.members()).collect();
-            Self::unify(&members).map(Arc::new)
+            Self::unify(members).map(Arc::new)
         };
         match types.as_slice() {
             [] => Some(Self::Any),
@@ -201,7 +201,6 @@ fn unify_tuples(types: &[&Type]) -> Option<Type> {
 
 fn unify_columns(types: &[&Type], width: usize) -> Option<Vec<Type>> {
     let mut rows: Vec<_> = types.iter().map(|of| of.members()).collect();
-    let mut column =
-        || Type::unify(&rows.iter_mut().filter_map(Iterator::next).collect::<Vec<_>>());
+    let mut column = || Type::unify(rows.iter_mut().filter_map(Iterator::next).collect::<Vec<_>>());
     (0..width).map(|_| column()).collect()
 }

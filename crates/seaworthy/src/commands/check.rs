@@ -86,7 +86,7 @@ enum Format {
 pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     let Arguments { inputs, fixing, output, .. } = arguments;
     let mut checked = check(arguments, FileSystem::disk())?;
-    let is_readable = checked.report.problems.iter().all(|problem| !problem.fatal);
+    let is_readable = !checked.report.has_fatal_problem();
     if (fixing.fix || fixing.diff) && is_readable {
         ensure!(!inputs.takes_standard_input(), "standard input cannot be fixed; name its file");
         let original = Arc::clone(&checked.sources);
@@ -187,7 +187,7 @@ fn status(report: &Report, fail_on: FailOn) -> Status {
         (FailOn::Warning, report.count(Severity::Warning) > 0),
         (FailOn::Undecided, !report.verdicts.undecided.is_empty() || may_hide_a_cluster),
     ];
-    if report.problems.iter().any(|problem| problem.fatal) {
+    if report.has_fatal_problem() {
         Status::Unusable
     } else if report.estate.checked_clusters().next().is_none() && report.estate.unbound.is_none() {
         Status::NothingToCheck

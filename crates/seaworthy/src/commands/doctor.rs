@@ -49,7 +49,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     let sources = inputs::sources(FileSystem::disk())?;
     let reading = seaworthy_read::read(&sources, &request(arguments, &sources)?);
     let report = seaworthy_engine::check(&sources, reading, &[]);
-    let is_damaged = report.problems.iter().any(|problem| problem.fatal);
+    let is_damaged = report.has_fatal_problem();
     let Some(cluster) = patient(&report)?.filter(|_| !is_damaged) else {
         for line in seaworthy_report::text::problems(&sources, &report, Detail::Full) {
             output::log(&line);

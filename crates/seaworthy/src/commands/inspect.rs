@@ -24,7 +24,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
         Format::Text => inspect::text(&sources, &report, &roots),
         Format::Json => inspect::json(&sources, &report, &roots),
     })?;
-    Ok(if report.problems.iter().any(|problem| problem.fatal) {
+    Ok(if report.has_fatal_problem() {
         Status::Unusable
     } else if roots.is_empty() && report.estate.checked_clusters().next().is_none() {
         Status::NothingToCheck

@@ -37,7 +37,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
         Format::Text => calendar::text(&sources, &report, &calendar),
         Format::Json => calendar::json(&sources, &report, &calendar),
     })?;
-    Ok(if report.problems.iter().any(|problem| problem.fatal) {
+    Ok(if report.has_fatal_problem() {
         Status::Unusable
     } else if agendas.is_empty() {
         Status::NothingToCheck
