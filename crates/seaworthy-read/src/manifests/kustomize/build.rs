@@ -62,8 +62,7 @@ impl Kustomization {
             parse_yaml(&Sources::new("").add_text("", text)).map_err(|problem| problem.message)
         });
         let documents = documents.map_err(|why| {
-            problems
-                .push(Problem::at(header, format!("kustomize fails: {}", cause(sources, &why))));
+            problems.push(Problem::at(header, format!("kustomize fails: {}", cause(&why))));
             Gap::new(format!("{} cannot be built", sources.display(&self.folder)), Need::Repair)
         })?;
         let (mut intake, arrival) = (Intake::default(), self.delivery(header).into());
@@ -85,20 +84,13 @@ impl Kustomization {
     }
 }
 
-/// What Kustomize complains of, without a secret, and without telling whether a file outside exists.
-fn cause(sources: &Sources, complaint: &str) -> String {
+fn cause(complaint: &str) -> &str {
     let may_quote_a_secret = ["literal source", "Secret", "key name", "utf8"];
-    let before_a_path = ["security; file '", "evalsymlink failure on '"];
-    let rest = before_a_path.iter().find_map(|sign| Some(complaint.rsplit_once(sign)?.1));
-    if let Some((path, _)) = rest.and_then(|rest| rest.split_once('\'')) {
-        let shown = sources.display(Path::new(path));
-        format!("{shown} is missing, or lies outside the folder of the kustomization")
-    } else if may_quote_a_secret.iter().any(|sign| complaint.contains(sign)) {
-        "what it says is withheld, because it may quote a secret".into()
-    } else {
-        // Each level of the build repeats the failure of the one below.
-        complaint.rsplit("': ").next().unwrap_or_default().into()
+    if may_quote_a_secret.iter().any(|sign| complaint.contains(sign)) {
+        return "what it says is withheld, because it may quote a secret";
     }
+    // Each level of the build repeats the failure of the one below.
+    complaint.rsplit("': ").next().unwrap_or_default()
 }
 
 /// The object as the user's own build gives it, and the file that it came from.

@@ -10,7 +10,9 @@ use seaworthy_model::{Gap, Need};
 use seaworthy_source::document::{Node, depends_on_dialect, parse_yaml};
 use seaworthy_source::{Problem, ReadError, SourceFile, Sources, Span, paths};
 
-use super::kustomize_guard::{folded, is_harmless_plugin, is_remote, names_a_remote_file};
+use super::kustomize_guard::{
+    folded, is_harmless_plugin, is_remote, names_a_file, names_a_remote_file,
+};
 
 pub(super) const FILE_NAMES: [&str; 3] =
     ["kustomization.yaml", "kustomization.yml", "Kustomization"];
@@ -105,6 +107,10 @@ impl Kustomization {
                 }
             } else if names_a_remote_file(&key, &member.value) {
                 self.refuse(sources, &path, "names a remote file");
+            } else if names_a_file(&key, &member.value, &|name| {
+                is_off_limits(sources, folder, name)
+            }) {
+                self.refuse(sources, &path, "names a file that is not regular, or lies outside");
             }
         }
         included
@@ -151,5 +157,14 @@ impl Kustomization {
     fn by_hand(&self, sources: &Sources) -> String {
         let folder = seaworthy_model::shell_word(&sources.display(&self.folder));
         format!("what it builds: `kustomize build {folder} | seaworthy check . -`")
+    }
+}
+
+/// Kustomize would wait for a pipe, and tell whether a file outside exists.
+fn is_off_limits(sources: &Sources, folder: &Path, name: &str) -> bool {
+    let files = sources.file_system();
+    match sources.resolve(&folder.join(name)) {
+        Ok(real) => !files.is_file(&real) && !files.is_folder(&real),
+        Err(error) => error == ReadError::Outside,
     }
 }

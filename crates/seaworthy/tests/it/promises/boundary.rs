@@ -117,6 +117,16 @@ fn no_lure_leads_out_of_the_repository() {
 }
 
 #[test]
+fn kustomize_is_not_asked_about_a_file_outside() {
+    let programs = Programs::with("kustomize", "echo 'it was run' >&2; exit 1");
+    for (way, is_run) in [("./.in", true), ("../out", false)] {
+        let lure: Lure = (&[("k/kustomization.yaml", "patches: [{path: ../TO/manifest}]")], &[]);
+        let [report, _] = outputs(&with_lure(lure, way), &programs);
+        assert_eq!(report.contains("it was run"), is_run, "{report}");
+    }
+}
+
+#[test]
 fn without_a_repository_only_terraform_under_the_working_directory_is_reached() {
     let reads = |file: &str, content: &str, link: Option<&str>| {
         let project = Project::empty();
