@@ -34,7 +34,8 @@ pub struct Rights<'a> {
 struct Possible<'a> {
     grant: &'a Grant,
     why: Gap,
-    /// It is of another root, so it counts only if its role or policy is known to have the action.
+    /// It is of another root, so it counts only where it certainly grants what is asked for, or
+    /// would but for an input that was not given.
     remote: bool,
 }
 
@@ -226,10 +227,13 @@ impl Rights<'_> {
     fn may(&self, plane: Plane, action: &str, on: Option<&Scope>) -> Answer {
         let own = self.grants.iter().map(|grant| grant.allows(plane, action, on));
         let possible = self.possible.iter().map(|Possible { grant, why, remote }| {
-            let has_the_action = || grant.policy.known()?.allows(plane, action).ok();
+            let hangs_on_an_input = |gap: &Gap| {
+                gap.need != Need::Plan
+                    && grant.policy.known().is_some_and(|own| own.allows(plane, action) == Ok(true))
+            };
             match grant.allows(plane, action, on) {
                 Ok(true) => Err(why.clone()),
-                Err(_) if *remote && has_the_action() != Some(true) => Ok(false),
+                Err(gap) if *remote && !hangs_on_an_input(&gap) => Ok(false),
                 other => other,
             }
         });
