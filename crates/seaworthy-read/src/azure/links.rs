@@ -40,11 +40,8 @@ impl Reader<'_> {
             return self.declared.get(text.spelling()).cloned();
         };
         let key = id.key();
-        let same_subscription = |export: &&Export| {
-            let own = export.get("subscription").and_then(|own| own.to_text());
-            own.is_none_or(|own| !matches!(own.equals(id.subscription_id()), Ok(false)))
-        };
-        let own = self.declared.get(&key).filter(same_subscription).cloned();
+        let own =
+            self.declared.get(&key).filter(|own| own.may_be_in(id.subscription_id())).cloned();
         own.or_else(|| self.directory.azure(&key, id.subscription_id()))
     }
 

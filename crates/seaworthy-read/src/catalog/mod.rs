@@ -80,6 +80,15 @@ impl Hash for Export {
 }
 
 impl Export {
+    /// Whether its Azure subscription may be this one, in any letter case.
+    pub(crate) fn may_be_in(&self, subscription: &Text) -> bool {
+        let own = self.get("subscription").and_then(|own| own.to_text());
+        own.is_none_or(|own| {
+            !matches!(own.equals(subscription), Ok(false))
+                || own.spelling().eq_ignore_ascii_case(subscription.spelling())
+        })
+    }
+
     /// Stands for any number of subnets in a VPC, of which nothing else is known.
     pub(crate) fn possible_subnet(vpc: Value, because: &Unknown) -> Self {
         let attributes = Value::object([("vpc_id", vpc), (UNCERTAIN, because.clone().into())]);
@@ -145,10 +154,11 @@ impl Directory {
         self.ask(move |catalog, asker| {
             let stated = catalog.under(Kind::Azure, &crate::azure::without_group(&key));
             let candidates = || {
-                catalog.under(Kind::Azure, &key).iter().chain(stated).filter(|(_, export)| {
-                    let own = export.get("subscription").and_then(|own| own.to_text());
-                    own.is_none_or(|own| !matches!(own.equals(&subscription), Ok(false)))
-                })
+                catalog
+                    .under(Kind::Azure, &key)
+                    .iter()
+                    .chain(stated)
+                    .filter(|(_, export)| export.may_be_in(&subscription))
             };
             let chosen = asker.choose(candidates().map(|(owner, _)| owner))?.deployment;
             candidates()

@@ -318,3 +318,16 @@ fn what_generate_and_a_baseline_keep_may_be_saved_by_windows() {
         (lock, variables)
     );
 }
+
+/// Other systems refuse such a name.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_whose_name_is_not_utf8_is_read() {
+    use std::os::unix::ffi::OsStrExt;
+
+    let project = Project::from_base("aks");
+    let latin = std::ffi::OsStr::from_bytes(b"acc\xe8s.tf");
+    std::fs::rename(project.path().join("access.tf"), project.path().join(latin)).unwrap();
+    let run = project.run(&["check"]);
+    assert_eq!(run.status, 0, "{}", run.stdout);
+}
