@@ -10,6 +10,7 @@ mod aws;
 mod azure;
 mod catalog;
 mod config;
+mod crowds;
 mod discover;
 mod documents;
 mod eksctl;
@@ -76,6 +77,8 @@ pub struct Request {
     pub wants_details: bool,
     /// Pass over the other files in a folder, and render no workloads.
     pub only_terraform: bool,
+    /// The process will read nothing more, so the syntax trees need not be freed.
+    pub is_the_last: bool,
 }
 
 impl Request {
@@ -168,7 +171,10 @@ pub fn read(sources: &Arc<Sources>, request: &Request) -> Reading {
         problems,
         roots,
     };
-    // In a large repository, freeing all this is a twentieth of the work.
-    rayon::join(|| drop((loader, survey)), || outcomes.into_par_iter().for_each(drop));
+    // In a large repository, freeing all this is a tenth of the work.
+    outcomes.into_par_iter().for_each(drop);
+    if request.is_the_last {
+        std::mem::forget((loader, survey));
+    }
     reading
 }

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 use seaworthy_report::printable;
@@ -35,19 +36,28 @@ impl<F: ValueEnum + Default + Send + Sync> Output<F> {
 
     pub(crate) fn write(&self, result: &str) -> Result<()> {
         if let Some(path) = &self.file {
-            let plain = anstream::adapter::strip_str(result).to_string();
-            return write_atomically(path, plain.as_bytes());
+            return write_atomically(path, plain(result).as_bytes());
         }
         print(result)
     }
 }
 
 pub(crate) fn print(result: &str) -> Result<()> {
-    match anstream::stdout().lock().write_all(result.as_bytes()) {
+    // Stripped on its way out, each line would be written by itself.
+    let written = if AutoStream::choice(&io::stdout()) == ColorChoice::Never {
+        io::stdout().write_all(plain(result).as_bytes())
+    } else {
+        anstream::stdout().lock().write_all(result.as_bytes())
+    };
+    match written {
         // The reader, such as `head`, has all that it wants.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written.context("cannot write to standard output"),
     }
+}
+
+fn plain(text: &str) -> String {
+    anstream::adapter::strip_str(text).collect()
 }
 
 /// Text that a report has made safe, with its colours, on standard error.

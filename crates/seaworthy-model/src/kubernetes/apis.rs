@@ -120,7 +120,12 @@ const CLUSTER_SCOPED: &[(&str, &str)] = &[
 
 /// Empty for the core group.
 pub fn group_of(api_version: &str) -> &str {
-    api_version.rsplit_once('/').map_or("", |(group, _)| group)
+    &api_version[..api_version.bytes().rposition(|byte| byte == b'/').unwrap_or(0)]
+}
+
+pub fn is_stable(api_version: &str, kind: &str) -> bool {
+    let mut rows = STABLE.iter().filter(|(_, own, ..)| *own == api_version);
+    rows.any(|(.., inside, outside)| names(inside, kind) || names(outside, kind))
 }
 
 pub fn removal(api_version: &str, kind: &str) -> Option<&'static Removal> {

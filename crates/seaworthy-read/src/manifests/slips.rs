@@ -20,7 +20,10 @@ pub(super) fn of_header(body: &Tree) -> Option<Problem> {
     let members = body.members().ok()?;
     let in_any_case = |key| Some(&members.iter().find(|own| own.0.eq_ignore_ascii_case(key))?.1);
     let [api, kind] = ["apiVersion", "kind"].map(|key| text_at(in_any_case(key)?, &[]));
-    if HEADER.into_iter().filter(|key| in_any_case(key).is_none()).count() > 1 {
+    let lacking = HEADER.into_iter().find(|key| body.get(key).is_none());
+    let is_sound =
+        lacking.is_none() && api.zip(kind).is_some_and(|own| apis::is_stable(own.0, own.1));
+    if is_sound || HEADER.into_iter().filter(|key| in_any_case(key).is_none()).count() > 1 {
         return None;
     }
     let fits = |written: Option<&str>, own: &str| {
@@ -30,7 +33,7 @@ pub(super) fn of_header(body: &Tree) -> Option<Problem> {
     let meant = meant.or_else(|| misspelt(api?, kind?))?;
     let at = in_any_case("kind").or(in_any_case("apiVersion"));
     let at = at.filter(|own| own.gap().is_none())?.span;
-    let why = match HEADER.into_iter().find(|key| body.get(key).is_none()) {
+    let why = match lacking {
         Some(key) => format!("it has no `{key}`"),
         None if api.zip(kind).is_none_or(|written| written == meant) => return None,
         None => format!("its type is spelled {} {}", meant.0, meant.1),

@@ -15,7 +15,7 @@ use std::sync::Arc;
 pub(crate) use beside::Companions;
 pub(crate) use file::{is_promising, parse, refusal};
 use rustc_hash::FxHashMap;
-use seaworthy_model::Gap;
+use seaworthy_model::{Gap, Need};
 use seaworthy_source::{SourceFile, Span};
 use seaworthy_terraform::{Mode, Value};
 
@@ -23,8 +23,8 @@ use crate::field::Field;
 use crate::reader::Reader;
 use crate::resource::Resource;
 use crate::site::{Notes, Site};
-use crate::terraform;
 use crate::unit::{Context, Outcome, Unit};
+use crate::{crowds, terraform};
 
 /// A state is read as a plan in which everything is known.
 pub(crate) struct Plan {
@@ -110,7 +110,8 @@ pub(crate) fn read(context: &Context<'_>, unit: &Unit, plan: &Plan) -> Outcome {
     let notes = Notes { has_plan: true, ..Notes::default() };
     let site = Site::of_document(context.loader.sources(), &unit.deployment.root, &notes);
     let wanted = plan.resources.iter().filter(|planned| planned.is_read());
-    let resources: Vec<_> = wanted.map(|planned| planned.resource(site, planned.span)).collect();
+    let mut resources = wanted.map(|planned| planned.resource(site, planned.span)).collect();
+    let mut problems = crowds::remove(&mut resources);
     let directory = unit.directory(context);
     let mut reader = Reader::new(site, unit.id, &directory, &resources);
     terraform::read_resources(&mut reader);
@@ -123,12 +124,14 @@ pub(crate) fn read(context: &Context<'_>, unit: &Unit, plan: &Plan) -> Outcome {
             .collect(),
     });
     let mut deployment = unit.deployment.clone();
-    deployment.incomplete.clone_from(&plan.incomplete);
+    let cut_short = problems.first().map(|problem| Gap::new(&problem.message, Need::Repair));
+    deployment.incomplete = plan.incomplete.clone().or(cut_short);
+    problems.extend(notes.problems.take());
     Outcome {
         deployment,
         fragment: reader.fragment,
         inquiry: directory.take_inquiry(),
-        problems: notes.problems.take(),
+        problems,
         details,
         ..Outcome::default()
     }

@@ -26,7 +26,7 @@ use crate::reader::Reader;
 use crate::resource::Resource;
 use crate::site::{Notes, Site};
 use crate::unit::{Context, Outcome, Unit};
-use crate::{access, aws, azure, manifests};
+use crate::{access, aws, azure, crowds, manifests};
 
 const ZONES: &str = "aws_availability_zones";
 
@@ -96,6 +96,9 @@ pub(crate) fn read(
         instances.iter().map(|instance| Resource::of(site, instance)).collect();
     resources
         .extend(unit.plan.iter().flat_map(|plan| supplement::resources(plan, &evaluator, site)));
+    for problem in crowds::remove(&mut resources) {
+        evaluator.cut_short(problem);
+    }
     let mut reader = Reader::new(site, unit.id, &providers.directory, &resources);
     read_resources(&mut reader);
     if let Some(plan) = &unit.plan {

@@ -46,6 +46,8 @@ pub(crate) struct Declaration {
     pub(crate) mode: Mode,
     pub(crate) kind: Name,
     pub(crate) block: Arc<Block>,
+    /// Its place among the module's resources.
+    pub(crate) position: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -210,7 +212,12 @@ impl Module {
         let repeated = match (&*block.kind, block.labels.as_slice()) {
             ("resource" | "data" | "ephemeral", [kind, name]) => {
                 let address = format!("{}{kind}.{name}", mode.prefix());
-                let declaration = Declaration { mode, kind: Arc::clone(kind), block };
+                let declaration = Declaration {
+                    mode,
+                    kind: Arc::clone(kind),
+                    block,
+                    position: self.resources.len(),
+                };
                 insert_new(&mut self.resources, address, declaration)
             }
             ("variable", [name]) => {

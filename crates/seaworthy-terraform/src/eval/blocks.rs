@@ -16,6 +16,9 @@ use crate::{
     Cause, Entry, Handle, Kind, List, Map, MapShape, Marks, Mode, Refinement, Text, Unknown, Value,
 };
 
+/// A name goes into an id, and that into keys and subjects.
+const COPIES_OF_A_TEXT: usize = 4;
+
 /// Instructions to Terraform, which are no attributes of the resource.
 const META_ARGUMENTS: [&str; 7] =
     ["count", "for_each", "provider", "depends_on", "lifecycle", "provisioner", "connection"];
@@ -137,8 +140,9 @@ impl Evaluator {
         if let Some(set) = body.attributes.iter().find(|attribute| &*attribute.name == name) {
             let evaluate = || {
                 let value = self.evaluate(&set.value, &owner.context)?;
+                let copies = if value.as_text().is_some() { COPIES_OF_A_TEXT } else { 1 };
                 // Its reader will go through it, and perhaps copy it.
-                self.budget.charge_for(&value);
+                self.budget.charge(copies * value.steps());
                 let better = self.providers.argument(&owner.address, name, &value);
                 Ok(better
                     .map_or_else(|| value.clone(), |own| own.marked(value.deep_marks().secrecy())))

@@ -1,14 +1,12 @@
 //! Resources as readers and providers see them.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use seaworthy_source::{Problem, Span};
 
 use super::Evaluator;
 use super::blocks::{BlockInstance, Object};
 use super::scope::Scope;
-use crate::config::Declaration;
 use crate::syntax::Expression;
 use crate::{Cause, Handle, Kind, Mode, Unknown, Value};
 
@@ -106,6 +104,13 @@ impl Evaluator {
         })
     }
 
+    /// Notes that a limit keeps some blocks from being read.
+    pub fn cut_short(&self, problem: Problem) {
+        self.is_cut_short.set(true);
+        self.budget.note_limit();
+        self.report(problem);
+    }
+
     fn expand_scope(&self, scope: &Rc<Scope>, wanted: &impl Fn(Mode, &str) -> bool) {
         if scope.caller.is_some() && self.is_cut_short.get() {
             return;
@@ -130,9 +135,8 @@ impl Evaluator {
             None => self.within_instances(1, header),
         };
         let Err(error) = room else { return true };
-        if !self.is_cut_short.replace(true) {
-            self.budget.note_limit();
-            self.report(Problem::at(error.span, error.message));
+        if !self.is_cut_short.get() {
+            self.cut_short(Problem::at(error.span, error.message));
         }
         false
     }
@@ -206,12 +210,7 @@ impl<'a> Instance<'a> {
 
     /// By module, then by declaration, then by instance, whatever was evaluated first.
     fn order(&self) -> (String, Option<usize>, usize) {
-        let scope = &self.inner.context.scope;
-        let declared = |own: &Declaration| Arc::ptr_eq(&own.block, &self.inner.block);
-        (
-            scope.address.clone(),
-            scope.module.resources.values().position(declared),
-            self.inner.index,
-        )
+        let position = self.inner.resource.as_ref().map(|own| own.position);
+        (self.inner.context.scope.address.clone(), position, self.inner.index)
     }
 }

@@ -117,9 +117,13 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
 }
 
 fn check(arguments: &Arguments, files: FileSystem) -> Result<Checked> {
-    let (sources, reading) = arguments
-        .inputs
-        .read_from(files, |request| Request { kubernetes: arguments.kubernetes, ..request })?;
+    let Arguments { inputs, fixing, kubernetes, .. } = arguments;
+    let is_the_last = !fixing.fix && !fixing.diff;
+    let (sources, reading) = inputs.read_from(files, |request| Request {
+        kubernetes: *kubernetes,
+        is_the_last,
+        ..request
+    })?;
     let troubles = reading.problems.iter().map(|problem| problem.message.clone()).collect();
     let mut report = seaworthy_engine::check(&sources, reading, &arguments.ignore);
     apply_baseline(arguments, &sources, &mut report)?;

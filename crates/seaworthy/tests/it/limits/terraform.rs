@@ -41,6 +41,9 @@ pub(super) const EXCESSES: &[Excess] = &[
     ("Modules within modules", |own| modules(own, 40, r#"module "a" { source = "@" }"#)),
     (INSTANCES, |own| _ = own.write("a.tf", r#"resource "azurerm_subnet" "a" { count = 1e12 }"#)),
     (INSTANCES, |own| modules(own, 4, "module \"a\" {\nsource = \"@\"\ncount = 9000\n}")),
+    ("Clusters, pools, policy assignments or parts of networks", |own| {
+        own.write("a.tf", r#"resource "azurerm_subnet" "a" { count = 2501 }"#);
+    }),
     (STEPS, |own| repeatedly(own, r#""${local.text}x" == """#)),
     (STEPS, |own| repeatedly(own, "length(local.text)")),
     (STEPS, |own| repeatedly(own, "local.text == local.text")),
