@@ -21,7 +21,10 @@ pub use decode::{Encoding, encode_like, legible};
 pub use file::{Position, SourceFile};
 pub use file_system::{Entry, FileSystem};
 pub use problem::{Place, Problem};
-pub use secret::{MASK, masked, names_a_secret, secrets_in};
+pub use secret::{
+    MASK, is_secret_option, lines_of_secrets, masked, masked_whole, names_a_secret, opens_a_secret,
+    secrets_in,
+};
 pub use sources::{ReadError, Sources};
 pub use span::{FileId, Span};
 pub use suggest::{closest, did_you_mean, is_one_slip_from};

@@ -30,16 +30,12 @@ pub(super) fn is_remote(entry: &str) -> bool {
 }
 
 pub(super) fn names_a_remote_file(key: &str, node: &Node) -> bool {
-    names_a_file(key, node, &is_url)
-}
-
-pub(super) fn names_a_file(key: &str, node: &Node, test: &dyn Fn(&str) -> bool) -> bool {
     // A generator's file may be given as `KEY=PATH`, and a patch as its own text.
-    let passes =
-        |text: &str| test(text) || (!key.starts_with("patches") && text.split('=').any(test));
-    (FILES.contains(&key) && node.as_str().is_some_and(passes))
-        || node.items().iter().any(|item| names_a_file(key, item, test))
-        || node.members().iter().any(|own| names_a_file(&folded(&own.key), &own.value, test))
+    let is_fetched =
+        |text: &str| is_url(text) || (!key.starts_with("patches") && text.split('=').any(is_url));
+    (FILES.contains(&key) && node.as_str().is_some_and(is_fetched))
+        || node.items().iter().any(|item| names_a_remote_file(key, item))
+        || node.members().iter().any(|own| names_a_remote_file(&folded(&own.key), &own.value))
 }
 
 /// Only the plugins that are built into Kustomize are, bar the one that runs Helm.

@@ -1,7 +1,7 @@
 //! Everything that a root evaluates to, as JSON, for `seaworthy inspect`.
 
 use seaworthy_model::DeploymentId;
-use seaworthy_source::{masked, names_a_secret};
+use seaworthy_source::{is_secret_option, masked, names_a_secret};
 use seaworthy_terraform::{Evaluator, Kind, Marks, Mode, Unknown, Value};
 use serde_json::{Map, Value as Json, json};
 
@@ -124,7 +124,13 @@ pub(crate) fn to_json(value: &Value) -> Json {
                 json!({ "$unknown": hole.reason().cause.to_string(), "$partly": text.to_string() })
             }
         },
-        Kind::List(list) => list.items().iter().map(to_json).collect(),
+        Kind::List(list) => {
+            let before = [None].into_iter().chain(list.items().iter().map(Value::as_str));
+            let items = list.items().iter().zip(before).map(|(item, before)| {
+                if before.is_some_and(is_secret_option) { withheld() } else { to_json(item) }
+            });
+            items.collect()
+        }
         Kind::Map(map) => {
             let members = map.entries().iter().map(|entry| {
                 let key = entry.key.to_string();

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::names_a_secret;
 
-pub const MASK: &str = "[redacted]";
+const MAX_OPTION_BYTES: usize = 64;
 const BEFORE_AN_OPTION: [char; 5] = [' ', '"', '\'', '[', ','];
 
 /// In no order, and they may overlap.
@@ -16,15 +16,6 @@ pub fn secrets_in(line: &str) -> impl Iterator<Item = Range<usize>> {
         .chain(marked_sensitive(line))
 }
 
-/// A text with each line cut off at its first secret; nothing when it has none.
-pub fn masked(text: &str) -> Option<String> {
-    let lines = text.split('\n').map(|line| {
-        let secrets = secrets_in(line).filter(|own| !own.is_empty());
-        secrets.map(|own| own.start).min().map_or(line.into(), |at| [&line[..at], MASK].concat())
-    });
-    Some(lines.collect::<Vec<String>>().join("\n")).filter(|own| own != text)
-}
-
 /// What follows `password =` or `"secret":`: a quoted string, or else the rest of the line.
 fn assigned_secrets(line: &str) -> impl Iterator<Item = Range<usize>> {
     line.match_indices(['=', ':']).filter_map(|(at, _)| {
@@ -32,11 +23,16 @@ fn assigned_secrets(line: &str) -> impl Iterator<Item = Range<usize>> {
         let name = key
             .rsplit(|character: char| !character.is_alphanumeric() && !"_-".contains(character))
             .next()?;
-        let is_part_of_an_arn = key.strip_suffix(name)?.ends_with(':') && key.contains("arn:");
+        // A colon within a word parts a name, such as an ARN or an image with its tag.
+        let is_within_a_word = line[at..].starts_with(':')
+            && key.len() == at
+            && line[at + 1..].starts_with(|own: char| !own.is_whitespace() && !"\"'".contains(own));
         let value =
-            (names_a_secret(name) && !is_part_of_an_arn).then(|| line[at + 1..].trim_start())?;
+            (!is_within_a_word && names_a_secret(name)).then(|| line[at + 1..].trim_start())?;
         let ends_at_once = |word: &&str| {
-            value.strip_prefix(*word).is_some_and(|rest| rest.starts_with([',', '}']))
+            value
+                .strip_prefix(*word)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with([',', '}']))
         };
         if ["null", "true", "false", "[]"].iter().any(ends_at_once) {
             return None;
@@ -54,10 +50,11 @@ fn assigned_secrets(line: &str) -> impl Iterator<Item = Range<usize>> {
 
 /// The rest of the line after an option such as `--token`, or one that takes registry logins.
 fn secret_options(line: &str) -> Option<Range<usize>> {
-    let mut dashes =
-        line.match_indices('-').filter(|(at, _)| line[..*at].ends_with(BEFORE_AN_OPTION));
-    dashes.find_map(|(at, _)| {
-        let (option, value) = line[at..].split_once([' ', ','])?;
+    let starts_a_word = |at: &usize| *at == 0 || line[..*at].ends_with(BEFORE_AN_OPTION);
+    line.match_indices('-').map(|(at, _)| at).filter(starts_a_word).find_map(|at| {
+        let length =
+            line[at..].bytes().take(MAX_OPTION_BYTES).position(|own| b" ,".contains(&own))?;
+        let (option, value) = (&line[at..at + length], &line[at + length + 1..]);
         let option = option.trim_end_matches(['"', '\'']);
         let is_secret = !option.contains(['=', ':'])
             && (names_a_secret(option) || option == "--docker-config-json");
@@ -85,24 +82,9 @@ fn marked_sensitive(line: &str) -> Option<Range<usize>> {
 fn credentials_in_urls(line: &str) -> impl Iterator<Item = Range<usize>> {
     line.match_indices("://").filter_map(|(at, _)| {
         let authority = line[at + 3..].split(['/', '"', ' ']).next()?;
-        Some(at + 3..at + 3 + authority.rfind('@')?)
+        let (user, _) = authority.rsplit_once('@')?;
+        // Only over HTTP does a token stand in the place of a name.
+        let is_secret = user.contains(':') || line[..at].trim_end_matches('s').ends_with("http");
+        is_secret.then(|| at + 3..at + 3 + user.len())
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_secret_is_told_by_what_stands_before_it() {
-        for line in [
-            "password: hunter2",
-            "run --token hunter2",
-            r#"args: ["--password", "hunter2"]"#,
-            "postgres://me:hunter2@db/shop",
-        ] {
-            assert!(masked(line).is_some_and(|own| !own.contains("hunter2")), "{line}");
-        }
-        assert_eq!(masked("arn:aws:secretsmanager:eu-west-1:1:secret:shop"), None);
-    }
 }
