@@ -66,6 +66,13 @@ pub struct Deployment {
     pub live: Option<Arc<Live>>,
 }
 
+/// Whether a folder, as reports show it, is among examples or tests, and so serves no other root.
+pub fn is_sample(folder: &str) -> bool {
+    folder
+        .split('/')
+        .any(|name| matches!(name, "example" | "examples" | "fixtures" | "testdata" | "tests"))
+}
+
 /// Why a file that cannot be read, in any root, may hold more for a deployment's clusters.
 #[derive(Clone, Debug, Default)]
 pub struct Lost {

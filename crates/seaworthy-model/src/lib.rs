@@ -33,7 +33,7 @@ mod words;
 pub use cluster::{
     Aks, AksMode, ApiModel, Cloud, Cluster, Eks, OutboundPorts, Platform, PodNetwork, VpcCni,
 };
-pub use estate::{Deployment, DeploymentId, Estate, Id, Lost, Peers, Subject};
+pub use estate::{Deployment, DeploymentId, Estate, Id, Lost, Peers, Subject, is_sample};
 pub use fact::{Fact, Listing, Origin};
 pub use finding::{Cause, Finding, Label, Severity, Stance, Standing, Undecided, Verdicts};
 pub use gap::{Gap, Need};

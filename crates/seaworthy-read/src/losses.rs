@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use seaworthy_model::{Estate, Gap, Need, Platform};
+use seaworthy_model::{Estate, Gap, Need, Platform, is_sample};
 use seaworthy_source::{Problem, Sources};
 use seaworthy_terraform::{Loader, Loss};
 
@@ -24,7 +24,11 @@ pub(crate) fn allow_for(estate: &mut Estate, loader: &Loader, of_manifests: &[Pr
         let folder = sources.display(loss.path.parent().unwrap_or(Path::new("")));
         let hosts = estate.clusters.iter().filter_map(|own| own.subject.deployment);
         let (near, far): (Vec<_>, Vec<_>) = hosts.partition(|id| estate[*id].root == folder);
-        let content = Content { text: loss.text.as_deref(), is_near: !near.is_empty() };
+        if near.is_empty() && is_sample(&folder) {
+            continue;
+        }
+        let text = loss.text.as_deref().map(without_comments);
+        let content = Content { text: text.as_deref(), is_near: !near.is_empty() };
         let affected = if near.is_empty() { far } else { near };
 
         let grants = content.has_type(access::is_read);
@@ -55,8 +59,15 @@ pub(crate) fn allow_for(estate: &mut Estate, loader: &Loader, of_manifests: &[Pr
 
 fn unparsed_manifest(sources: &Sources, problem: &Problem) -> Option<Loss> {
     let file = sources.file(problem.span()?.file());
-    let loss = || Loss { path: file.path().to_owned(), text: Some(file.text().into()) };
+    let is_a_type = |line: &&str| line.starts_with("kind") || line.starts_with("apiVersion");
+    let types = file.text().split_inclusive('\n').filter(is_a_type);
+    let loss = || Loss { path: file.path().to_owned(), text: Some(types.collect()) };
     problem.message.starts_with("invalid YAML").then(loss)
+}
+
+fn without_comments(text: &str) -> String {
+    let is_comment = |line: &str| ["#", "//"].iter().any(|own| line.trim_start().starts_with(own));
+    text.split_inclusive('\n').filter(|line| !is_comment(line)).collect()
 }
 
 /// An encrypted file may hold anything, but is presumed to only in the root of a cluster.

@@ -2,7 +2,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Grant, Membership, Plane, Principal, Scope, Task, Term};
 use crate::answer::{Answer, all, any, not, unless};
-use crate::{Estate, Gap, Need, Subject};
+use crate::{Estate, Gap, Need, Subject, is_sample};
 
 /// The grants of an estate, by principal.
 #[derive(Debug)]
@@ -37,6 +37,8 @@ struct Possible<'a> {
     /// It is of another root, so it counts only where it certainly grants what is asked for, or
     /// would but for an input that was not given.
     remote: bool,
+    /// Then it must be certain.
+    is_of_a_sample: bool,
 }
 
 impl<'a> Ledger<'a> {
@@ -99,7 +101,9 @@ impl<'a> Ledger<'a> {
                 ),
                 _ => return None,
             };
-            Some(Possible { grant, why, remote: !is_near(&grant.subject) })
+            let root = grant.subject.deployment.map(|id| &self.estate[id].root);
+            let is_of_a_sample = root.is_some_and(|root| is_sample(root));
+            Some(Possible { grant, why, remote: !is_near(&grant.subject), is_of_a_sample })
         });
         let unread = homes().filter_map(|home| self.estate[home.deployment?].incomplete.clone());
         Rights {
@@ -226,17 +230,22 @@ impl Rights<'_> {
     /// A denial that cannot be read is not presumed, any more than those of an organisation.
     fn may(&self, plane: Plane, action: &str, on: Option<&Scope>) -> Answer {
         let own = self.grants.iter().map(|grant| grant.allows(plane, action, on));
-        let possible = self.possible.iter().map(|Possible { grant, why, remote }| {
-            let hangs_on_an_input = |gap: &Gap| {
-                gap.need != Need::Plan
-                    && grant.policy.known().is_some_and(|own| own.allows(plane, action) == Ok(true))
-            };
-            match grant.allows(plane, action, on) {
-                Ok(true) => Err(why.clone()),
-                Err(gap) if *remote && !hangs_on_an_input(&gap) => Ok(false),
-                other => other,
-            }
-        });
+        let possible =
+            self.possible.iter().map(|Possible { grant, why, remote, is_of_a_sample }| {
+                let hangs_on_an_input = |gap: &Gap| {
+                    !is_of_a_sample
+                        && gap.need != Need::Plan
+                        && grant
+                            .policy
+                            .known()
+                            .is_some_and(|own| own.allows(plane, action) == Ok(true))
+                };
+                match grant.allows(plane, action, on) {
+                    Ok(true) => Err(why.clone()),
+                    Err(gap) if *remote && !hangs_on_an_input(&gap) => Ok(false),
+                    other => other,
+                }
+            });
         let allowed =
             any(own.chain([not(unless(self.more.as_ref())), self.unlisted(on)]).chain(possible));
         let boundary = self.principal.and_then(|own| own.boundary.as_ref());

@@ -17,6 +17,19 @@ const FILES: [&str; 9] = [
     "targetfilepath",
 ];
 
+/// The keys at the top whose entries are files, or have files under the keys above.
+const WITH_FILES: [&str; 9] = [
+    "configmapgenerator",
+    "configurations",
+    "crds",
+    "openapi",
+    "patches",
+    "patchesjson6902",
+    "patchesstrategicmerge",
+    "replacements",
+    "secretgenerator",
+];
+
 /// A key in lower case. Kustomize takes any case, and like all Go programs `ſ` for `s`.
 pub(super) fn folded(key: &str) -> String {
     key.to_uppercase().to_lowercase()
@@ -36,6 +49,16 @@ pub(super) fn names_a_remote_file(key: &str, node: &Node) -> bool {
     (FILES.contains(&key) && node.as_str().is_some_and(is_fetched))
         || node.items().iter().any(|item| names_a_remote_file(key, item))
         || node.members().iter().any(|own| names_a_remote_file(&folded(&own.key), &own.value))
+}
+
+/// The files that Kustomize opens for a key at the top, and some patches that are written out.
+pub(super) fn local_files<'a>(key: &str, node: &'a Node) -> Vec<&'a str> {
+    let each = |node: &'a Node| node.items().iter().chain([node]);
+    let entries = each(node).filter(|_| WITH_FILES.contains(&key));
+    let members = entries.clone().flat_map(Node::members);
+    let named = members.filter(|own| FILES.contains(&folded(&own.key).as_str()));
+    let texts = entries.chain(named.flat_map(|own| each(&own.value))).filter_map(Node::as_str);
+    texts.filter_map(|text| text.rsplit('=').next()).collect()
 }
 
 /// Only the plugins that are built into Kustomize are, bar the one that runs Helm.

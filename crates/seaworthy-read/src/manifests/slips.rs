@@ -50,7 +50,7 @@ fn misspelt(api: &str, kind: &str) -> Option<(&'static str, &'static str)> {
     })
 }
 
-/// Why a workload has no containers where they belong. One without a selector may be a patch.
+/// Why a workload's containers are misplaced. One that has none may be a patch.
 pub(super) fn of_containers(body: &Tree, group: &str, kind: &str) -> Option<Problem> {
     let path = [pod_template_path(group, kind)?, &["spec", "containers"]].concat();
     let (at, why) = match (body.at(&path), body.at(&["metadata", "spec"])) {
@@ -58,9 +58,6 @@ pub(super) fn of_containers(body: &Tree, group: &str, kind: &str) -> Option<Prob
             (own, "its `containers` are not a list")
         }
         (None, Some(spec)) => (spec, "its `spec` stands within its `metadata`"),
-        (None, None) if body.at(&["spec", "selector", "matchLabels"]).is_some() => {
-            (body.get("kind")?, "it has no `containers`")
-        }
         _ => return None,
     };
     Some(Problem::at(at.span, format!("{REFUSED}: {why}")))

@@ -11,7 +11,7 @@ use seaworthy_source::document::{Node, depends_on_dialect, parse_yaml};
 use seaworthy_source::{Problem, ReadError, SourceFile, Sources, Span, paths};
 
 use super::kustomize_guard::{
-    folded, is_harmless_plugin, is_remote, names_a_file, names_a_remote_file,
+    folded, is_harmless_plugin, is_remote, local_files, names_a_remote_file,
 };
 
 pub(super) const FILE_NAMES: [&str; 3] =
@@ -107,9 +107,10 @@ impl Kustomization {
                 }
             } else if names_a_remote_file(&key, &member.value) {
                 self.refuse(sources, &path, "names a remote file");
-            } else if names_a_file(&key, &member.value, &|name| {
-                is_off_limits(sources, folder, name)
-            }) {
+            } else if local_files(&key, &member.value)
+                .iter()
+                .any(|own| is_off_limits(sources, folder, own))
+            {
                 self.refuse(sources, &path, "names a file that is not regular, or lies outside");
             }
         }

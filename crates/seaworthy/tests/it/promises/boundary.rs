@@ -120,7 +120,13 @@ fn no_lure_leads_out_of_the_repository() {
 fn kustomize_is_not_asked_about_a_file_outside() {
     let programs = Programs::with("kustomize", "echo 'it was run' >&2; exit 1");
     for (way, is_run) in [("./.in", true), ("../out", false)] {
-        let lure: Lure = (&[("k/kustomization.yaml", "patches: [{path: ../TO/manifest}]")], &[]);
+        let lure: Lure = (
+            &[(
+                "k/kustomization.yaml",
+                "{patches: [{path: ../TO/manifest}], commonAnnotations: {path: /metrics}}",
+            )],
+            &[],
+        );
         let [report, _] = outputs(&with_lure(lure, way), &programs);
         assert_eq!(report.contains("it was run"), is_run, "{report}");
     }
