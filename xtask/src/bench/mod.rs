@@ -8,11 +8,13 @@ pub(crate) mod peers;
 pub(crate) mod scale;
 mod tenfold;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
+use tempfile::TempDir;
 
 use crate::workspace;
 
@@ -26,6 +28,7 @@ struct Build {
 struct Programs {
     seaworthy: PathBuf,
     floor: PathBuf,
+    _installed: TempDir,
 }
 
 impl Build {
@@ -38,7 +41,14 @@ impl Build {
             workspace::output(workspace::cargo().args(arguments))?;
             workspace::path("target/release")
         };
-        Ok(Programs { seaworthy: folder.join("seaworthy"), floor: folder.join("parse-floor") })
+        // How the pages of a file came into the cache changes the start by a millisecond or two.
+        let installed = tempfile::tempdir()?;
+        let [seaworthy, floor] = ["seaworthy", "parse-floor"].map(|name| {
+            let copy = installed.path().join(name);
+            fs::copy(folder.join(name), &copy).with_context(|| format!("cannot copy {name}"))?;
+            anyhow::Ok(copy)
+        });
+        Ok(Programs { seaworthy: seaworthy?, floor: floor?, _installed: installed })
     }
 }
 
