@@ -20,8 +20,8 @@ pub(super) const RULE: Rule = Rule {
     page: "An error when a budget allows no eviction even while all its pods are healthy, when its \
         limit needs a number of replicas that its pods do not have, and when two budgets select \
         one pod. A warning when it blocks only while an autoscaler is at its minimum, when its \
-        pods are in no manifest and it would keep any number of them, and when every pool is set \
-        to go on past a budget. A budget in a cluster is judged by its status, and is a warning \
+        pods are in no manifest and it would keep any number of them, and when every known pool is \
+        set to go on past a budget. A budget in a cluster is judged by its status, and is a warning \
         when it blocks only because pods are unhealthy.",
     fix: "Use `maxUnavailable: 1`, or run more replicas than the budget keeps. Give each pod one \
         budget.",
