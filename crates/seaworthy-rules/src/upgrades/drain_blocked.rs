@@ -2,7 +2,7 @@ use seaworthy_admission::FieldPath;
 use seaworthy_model::intent::{Change, Intent, Risk};
 use seaworthy_model::kubernetes::{Content, Object};
 use seaworthy_model::upgrades::drain::{self, Amount, Assessment, Block, Cause, Keeper, Limit};
-use seaworthy_model::{Cloud, Cluster, Fact, Origin, Severity, counted};
+use seaworthy_model::{Cloud, Cluster, Fact, Need, Origin, Severity, counted};
 
 use crate::Rule;
 use crate::analysis::Analysis;
@@ -64,9 +64,10 @@ fn check(analysis: &Analysis<'_>, judge: &mut Judge<'_>) {
 fn fault(cluster: &Cluster, assessment: &Assessment<'_>, block: &Block<'_>) -> Fault {
     let pools = cluster.pools.known.iter();
     let forced = pools.map(|pool| pool.upgrades.forced.as_ref()).collect::<Option<Vec<_>>>();
-    let unseen_may_be_forced = forced.is_some() && cluster.pools.more.is_some();
+    let has_lost_pools = cluster.pools.more.as_ref().is_some_and(|gap| gap.need == Need::Repair);
+    let lost_may_be_forced = forced.is_some() && has_lost_pools;
     let forced = forced.and_then(|all| all.first().copied());
-    let is_proved = block.is_permanent() && forced.is_none() && !unseen_may_be_forced;
+    let is_proved = block.is_permanent() && forced.is_none() && !lost_may_be_forced;
     let severity = if is_proved { Severity::Error } else { Severity::Warning };
     let message = format!("budget {} {block}", assessment.budget.subject.name);
     let label = match block.cause {
