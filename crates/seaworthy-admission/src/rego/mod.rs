@@ -221,7 +221,9 @@ fn blank_engine(is_v1: bool) -> Engine {
 }
 
 fn timer() -> ExecutionTimerConfig {
-    let limit = if Overrun::count() == 0 { TIME_LIMIT } else { REDUCED_TIME_LIMIT };
+    // Only the command is watched. Any other process may hold several runs, which are apart.
+    let is_reduced = watchdog::is_wanted() && Overrun::count() > 0;
+    let limit = if is_reduced { REDUCED_TIME_LIMIT } else { TIME_LIMIT };
     let check_interval = NonZeroU32::MIN.saturating_add(100);
     ExecutionTimerConfig { limit: limit * SLOWDOWN, check_interval }
 }

@@ -47,6 +47,10 @@ pub fn on_runaway_policy(stop: fn(&str) -> !) {
     STOP.get_or_init(|| stop);
 }
 
+pub(super) fn is_wanted() -> bool {
+    STOP.get().is_some()
+}
+
 pub(super) fn watched<T>(work: impl FnOnce() -> T) -> T {
     static STARTED: Once = Once::new();
     if let Some(&stop) = STOP.get() {
