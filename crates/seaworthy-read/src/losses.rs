@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use seaworthy_model::{Estate, Gap, Need, Platform, is_sample};
+use seaworthy_model::{DeploymentId, Estate, Gap, Need, Platform, is_sample};
 use seaworthy_source::{Problem, Sources};
 use seaworthy_terraform::{Loader, Loss};
 
@@ -29,29 +29,32 @@ pub(crate) fn allow_for(estate: &mut Estate, loader: &Loader, of_manifests: &[Pr
         }
         let text = loss.text.as_deref().map(without_comments);
         let content = Content { text: text.as_deref(), is_near: !near.is_empty() };
-        let affected = if near.is_empty() { far } else { near };
+        cast_doubt(estate, if content.is_near { &near } else { &far }, &content, &gap);
+    }
+}
 
-        let grants = content.has_type(access::is_read);
-        let traffic = content.has_type(|kind| {
-            azure::TRAFFIC_TYPES.contains(&kind) || aws::traffic::TRAFFIC_TYPES.contains(&kind)
-        });
-        let policies = content.has_type(azure::policy::is_read) || content.has(&OF_MUTATIONS);
-        for id in &affected {
-            let lost = &mut estate.deployments[id.0].lost;
-            let doubts = [&mut lost.grants, &mut lost.traffic, &mut lost.policies];
-            for (doubt, _) in
-                doubts.into_iter().zip([grants, traffic, policies]).filter(|own| own.1)
+fn cast_doubt(estate: &mut Estate, on: &[DeploymentId], content: &Content<'_>, gap: &Gap) {
+    let is_of_traffic = |kind: &str| {
+        azure::TRAFFIC_TYPES.contains(&kind) || aws::traffic::TRAFFIC_TYPES.contains(&kind)
+    };
+    let [grants, traffic, policies] = [
+        content.has_type(access::is_read),
+        content.has_type(is_of_traffic),
+        content.has_type(azure::policy::is_read) || content.has(&OF_MUTATIONS),
+    ]
+    .map(|is_named| is_named.then_some(gap));
+    for id in on {
+        let lost = &mut estate.deployments[id.0].lost;
+        lost.grants = lost.grants.as_ref().or(grants).cloned();
+        lost.traffic = lost.traffic.as_ref().or(traffic).cloned();
+        lost.policies = lost.policies.as_ref().or(policies).cloned();
+    }
+    if content.has(&OF_THE_POD_NETWORK) {
+        for cluster in &mut estate.clusters {
+            if let Platform::Eks(eks) = &mut cluster.platform
+                && cluster.subject.deployment.is_some_and(|id| on.contains(&id))
             {
-                doubt.get_or_insert_with(|| gap.clone());
-            }
-        }
-        if content.has(&OF_THE_POD_NETWORK) {
-            for cluster in &mut estate.clusters {
-                if let Platform::Eks(eks) = &mut cluster.platform
-                    && cluster.subject.deployment.is_some_and(|id| affected.contains(&id))
-                {
-                    eks.pod_network.value = Err(gap.clone());
-                }
+                eks.pod_network.value = Err(gap.clone());
             }
         }
     }

@@ -34,11 +34,30 @@ pub struct Rights<'a> {
 struct Possible<'a> {
     grant: &'a Grant,
     why: Gap,
-    /// It is of another root, so it counts only where it certainly grants what is asked for, or
-    /// would but for an input that was not given.
-    remote: bool,
-    /// Then it must be certain.
-    is_of_a_sample: bool,
+    distance: Distance,
+}
+
+/// Where a grant is declared. The further off, the less doubt of it is tolerated, or else any root of
+/// a large repository could hide a missing role in every other.
+#[derive(Clone, Copy, Debug)]
+enum Distance {
+    Near,
+    AnotherRoot,
+    Sample,
+}
+
+impl Possible<'_> {
+    fn allows(&self, plane: Plane, action: &str, on: Option<&Scope>) -> Answer {
+        let has_the_action =
+            || self.grant.policy.known().is_some_and(|own| own.allows(plane, action) == Ok(true));
+        let lacks_an_input = |gap: &Gap| gap.need != Need::Plan && has_the_action();
+        match (self.grant.allows(plane, action, on), self.distance) {
+            (Ok(true), _) => Err(self.why.clone()),
+            (Err(gap), Distance::Near) => Err(gap),
+            (Err(gap), Distance::AnotherRoot) if lacks_an_input(&gap) => Err(gap),
+            _ => Ok(false),
+        }
+    }
 }
 
 impl<'a> Ledger<'a> {
@@ -101,9 +120,12 @@ impl<'a> Ledger<'a> {
                 ),
                 _ => return None,
             };
-            let root = grant.subject.deployment.map(|id| &self.estate[id].root);
-            let is_of_a_sample = root.is_some_and(|root| is_sample(root));
-            Some(Possible { grant, why, remote: !is_near(&grant.subject), is_of_a_sample })
+            let distance = match grant.subject.deployment {
+                _ if is_near(&grant.subject) => Distance::Near,
+                Some(id) if is_sample(&self.estate[id].root) => Distance::Sample,
+                _ => Distance::AnotherRoot,
+            };
+            Some(Possible { grant, why, distance })
         });
         let unread = homes().filter_map(|home| self.estate[home.deployment?].incomplete.clone());
         Rights {
@@ -230,22 +252,7 @@ impl Rights<'_> {
     /// A denial that cannot be read is not presumed, any more than those of an organisation.
     fn may(&self, plane: Plane, action: &str, on: Option<&Scope>) -> Answer {
         let own = self.grants.iter().map(|grant| grant.allows(plane, action, on));
-        let possible =
-            self.possible.iter().map(|Possible { grant, why, remote, is_of_a_sample }| {
-                let hangs_on_an_input = |gap: &Gap| {
-                    !is_of_a_sample
-                        && gap.need != Need::Plan
-                        && grant
-                            .policy
-                            .known()
-                            .is_some_and(|own| own.allows(plane, action) == Ok(true))
-                };
-                match grant.allows(plane, action, on) {
-                    Ok(true) => Err(why.clone()),
-                    Err(gap) if *remote && !hangs_on_an_input(&gap) => Ok(false),
-                    other => other,
-                }
-            });
+        let possible = self.possible.iter().map(|grant| grant.allows(plane, action, on));
         let allowed =
             any(own.chain([not(unless(self.more.as_ref())), self.unlisted(on)]).chain(possible));
         let boundary = self.principal.and_then(|own| own.boundary.as_ref());

@@ -23,9 +23,9 @@ fn assigned_secrets(line: &str) -> impl Iterator<Item = Range<usize>> {
         let name = key
             .rsplit(|character: char| !character.is_alphanumeric() && !"_-".contains(character))
             .next()?;
-        // A colon within a word parts a name, such as an ARN or an image with its tag.
+        // A long name has colons within it, as an ARN or an image with its tag does.
         let is_within_a_word = line[at..].starts_with(':')
-            && key.len() == at
+            && line[..at].strip_suffix(name).is_some_and(|before| before.ends_with([':', '/']))
             && line[at + 1..].starts_with(|own: char| !own.is_whitespace() && !"\"'".contains(own));
         let value =
             (!is_within_a_word && names_a_secret(name)).then(|| line[at + 1..].trim_start())?;

@@ -47,6 +47,7 @@ mod tests {
             "password: hunter2",
             "password: |\n  # hunter2\n  hunter2",
             "--token hunter2",
+            "x-api-token:hunter2",
             r#"args: ["--password", "hunter2"]"#,
             r#"[{"name":"a","value":"b"},{"name":"DB_PASSWORD","value":"hunter2"}]"#,
             "postgres://me:hunter2@db/shop",
