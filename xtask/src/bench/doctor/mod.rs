@@ -34,7 +34,8 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     fs::write(&file, cluster::snapshot(size)?.to_string())?;
     println!("{size}: {} MiB", fs::metadata(&file)?.len() >> 20);
 
-    let mut doctor = Command::new(options.build.programs()?.seaworthy);
+    let programs = options.build.programs()?;
+    let mut doctor = Command::new(&programs.seaworthy);
     doctor.args(["doctor", "--format", "json", "--output"]).arg(&report).arg(&file);
     let doctor = Cost::of(&doctor, &[1])?.print("doctor");
     check(&report, size)?;
