@@ -141,7 +141,10 @@ pub(crate) fn to_json(value: &Value) -> Json {
             let keys = map.entries().iter().find_map(|entry| entry.key.first_hole());
             match keys.or_else(|| map.rest()?.first_unknown()) {
                 Some(open) => {
-                    json!({ "$unknown": open.reason().cause.to_string(), "$partly": members })
+                    // `json!` would copy the members, once for each level above them.
+                    let mut partial = unknown(open);
+                    partial["$partly"] = members;
+                    partial
                 }
                 None => members,
             }
