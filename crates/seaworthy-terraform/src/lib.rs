@@ -21,7 +21,7 @@ pub use eval::{
     Providers, RootSettings,
 };
 pub use functions::function_names;
-pub use syntax::MAX_HCL_BYTES;
+pub use syntax::parse_for_editing;
 pub use value::{
     AttributeType, Cause, Entry, Handle, Kind, List, ListShape, Map, MapShape, Marks, Number,
     Origin, Piece, Reason, Refinement, Segment, Text, TextBuilder, Type, Unknown, Value,

@@ -48,10 +48,7 @@ pub(crate) struct Member {
 
 impl Outline {
     pub(crate) fn of(file: Arc<SourceFile>) -> Option<Self> {
-        if file.text().len() > seaworthy_terraform::MAX_HCL_BYTES {
-            return None;
-        }
-        let body = hcl_edit::parser::parse_body(file.text()).ok()?;
+        let body = seaworthy_terraform::parse_for_editing(&file)?;
         let (holders, lists, references) = Default::default();
         let mut outline = Self { file, holders, lists, references };
         outline.visit_body(&body);

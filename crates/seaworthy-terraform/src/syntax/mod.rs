@@ -1,6 +1,7 @@
 //! One syntax tree for Terraform's native and JSON syntaxes.
 
 mod json;
+mod layout;
 mod native;
 mod parse;
 mod references;
@@ -9,7 +10,7 @@ mod template;
 use std::sync::Arc;
 
 pub(crate) use json::json_body;
-pub use parse::MAX_HCL_BYTES;
+pub use parse::parse_for_editing;
 pub(crate) use parse::{
     is_identifier, is_json, is_past_a_limit, parse_body, parse_embedded_body,
     parse_embedded_template, parse_expression, parse_module_file, parse_template,

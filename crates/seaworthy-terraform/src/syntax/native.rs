@@ -44,7 +44,7 @@ impl Input<'_> {
             hcl::Expression::String(text) => literal(text.as_str().into()),
             hcl::Expression::Number(number) => {
                 // The digits as written, because the parser keeps only 64 bits.
-                let written = number.as_repr().map(|digits| digits.replace([' ', '\t'], ""));
+                let written = number.as_repr().map(|written| without_gap(written));
                 let digits = written.unwrap_or_else(|| number.value().to_string());
                 literal(Number::parse(&digits).map_or_else(|| digits.into(), Value::from))
             }
@@ -52,8 +52,7 @@ impl Input<'_> {
                 return self.lower_template(&**template, Quoting::Quoted, span);
             }
             hcl::Expression::HeredocTemplate(heredoc) => {
-                let written = self.text.get(extent(expression).unwrap_or_default());
-                let flush = written.is_some_and(|text| text.starts_with("<<-"));
+                let flush = self.written(extent(expression).unwrap_or_default()).starts_with("<<-");
                 let quoting = if flush { Quoting::Flush } else { Quoting::Bare };
                 return self.lower_template(&heredoc.template, quoting, span);
             }
@@ -177,6 +176,14 @@ impl Input<'_> {
 
     fn span_of(&self, range: Option<Range<usize>>) -> Span {
         self.span(range.unwrap_or_default())
+    }
+}
+
+/// Space and comments may stand between a sign and its digits.
+fn without_gap(number: &str) -> String {
+    match number.rsplit_once([' ', '\t', '/']) {
+        Some((_, digits)) => format!("-{digits}"),
+        None => number.into(),
     }
 }
 

@@ -1,18 +1,19 @@
-//! Runs `hcl-edit`, and makes up for the two places where it is stricter than we may be: it
-//! refuses a repeated object key, and it gives up a whole file at the first error.
+//! Runs `hcl-edit`, and makes up for where it is stricter than we may be: it refuses a repeated
+//! object key and some [layouts](layout), and it gives up a whole file at the first error.
 
 use std::borrow::Cow;
 use std::cell::Cell;
 use std::ops::Range;
 
-use hcl_edit::parser;
+use hcl_edit::{parser, structure};
 use seaworthy_source::{FileId, Problem, SourceFile, Span};
 
+use super::layout::{self, Whole};
 use super::template::Quoting;
 use super::{Body, Expression};
 
 /// The parser takes some hundred bytes of memory for each byte of a dense file.
-pub const MAX_HCL_BYTES: usize = 4 << 20;
+const MAX_HCL_BYTES: usize = 4 << 20;
 const MAX_REPEATED_KEYS: usize = 256;
 /// Each repeated key has the text before it parsed again.
 const MAX_REPARSED_BYTES: usize = 2 << 20;
@@ -25,7 +26,8 @@ const TOP_LEVEL_BLOCKS: [&str; 8] =
 
 /// A stretch of a file as it is given to the parser.
 pub(super) struct Input<'a> {
-    pub(super) text: Cow<'a, str>,
+    written: &'a str,
+    text: Cow<'a, str>,
     place: Place<'a>,
     /// Where a `!` was put before a repeated key to make it differ, in ascending order.
     insertions: Vec<usize>,
@@ -51,7 +53,8 @@ impl<'a> Input<'a> {
     }
 
     fn at(text: &'a str, place: Place<'a>) -> Self {
-        Self { text: text.into(), place, insertions: Vec::new(), too_many_splats: Cell::new(None) }
+        let (insertions, too_many_splats) = Default::default();
+        Self { written: text, text: text.into(), place, insertions, too_many_splats }
     }
 
     fn whole(file: &'a SourceFile) -> Self {
@@ -59,19 +62,31 @@ impl<'a> Input<'a> {
     }
 
     pub(super) fn span(&self, range: Range<usize>) -> Span {
-        let [from, to] = [range.start, range.end]
-            .map(|at| at - self.insertions.partition_point(|&added| added < at));
+        let own = self.without_insertions(range);
         match self.place {
-            Place::File { file, start } => Span::new(file, start + from..start + to),
-            Place::Embedded(locate) => locate(from..to),
+            Place::File { file, start } => Span::new(file, start + own.start..start + own.end),
+            Place::Embedded(locate) => locate(own),
         }
+    }
+
+    pub(super) fn written(&self, range: Range<usize>) -> &'a str {
+        self.written.get(self.without_insertions(range)).unwrap_or_default()
+    }
+
+    fn without_insertions(&self, range: Range<usize>) -> Range<usize> {
+        let original = |at| at - self.insertions.partition_point(|&added| added < at);
+        original(range.start)..original(range.end)
     }
 
     pub(super) fn is_insertion(&self, at: usize) -> bool {
         self.insertions.binary_search(&at).is_ok()
     }
 
-    fn parse<T>(&mut self, parse: fn(&str) -> Result<T, parser::Error>) -> Result<T, Problem> {
+    fn parse<T>(
+        &mut self,
+        whole: Whole,
+        parse: fn(&str) -> Result<T, parser::Error>,
+    ) -> Result<T, Problem> {
         if self.text.len() > MAX_HCL_BYTES {
             let limit = format!("{} MiB of Terraform's syntax", MAX_HCL_BYTES >> 20);
             return Err(past(self.span(0..0), &limit));
@@ -86,6 +101,10 @@ impl<'a> Input<'a> {
             let (message, span) = (error.message(), self.span(at..at));
             if let Some((_, limit)) = message.split_once("expected at most ") {
                 return Err(past(span, limit));
+            }
+            if let Cow::Borrowed(written) = self.text {
+                self.text = layout::plain(written, whole).into();
+                continue;
             }
             if !message.contains("redefined object key") {
                 return Err(Problem::at(span, format!("syntax error: {message}")));
@@ -119,17 +138,17 @@ impl<'a> Input<'a> {
     }
 
     fn body(mut self) -> Result<Body, Problem> {
-        let body = self.parse(parser::parse_body)?;
+        let body = self.parse(Whole::Body, parser::parse_body)?;
         self.lowered(self.lower_body(&body))
     }
 
     pub(super) fn expression(mut self) -> Result<Expression, Problem> {
-        let expression = self.parse(parser::parse_expr)?;
+        let expression = self.parse(Whole::Expression, parser::parse_expr)?;
         self.lowered(self.lower(&expression))
     }
 
     pub(super) fn template(mut self) -> Result<Expression, Problem> {
-        let template = self.parse(parser::parse_template)?;
+        let template = self.parse(Whole::Template, parser::parse_template)?;
         self.lowered(self.lower_template(&template, Quoting::Bare, self.span(0..self.text.len())))
     }
 }
@@ -145,6 +164,12 @@ pub(crate) fn is_past_a_limit(problem: &Problem) -> bool {
 
 pub(crate) fn parse_body(file: &SourceFile) -> Result<Body, Problem> {
     Input::whole(file).body().map_err(|error| error.naming_stray_character(file))
+}
+
+/// The parser's own tree, if its spans are those of the file.
+pub fn parse_for_editing(file: &SourceFile) -> Option<structure::Body> {
+    let mut input = Input::whole(file);
+    input.parse(Whole::Body, parser::parse_body).ok().filter(|_| input.insertions.is_empty())
 }
 
 /// Standard input has no name to go by, and a comment may come before the first brace.

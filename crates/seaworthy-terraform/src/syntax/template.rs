@@ -110,7 +110,7 @@ impl Tokens<'_> {
 
     fn lines(&mut self, range: Range<usize>) {
         let mut start = range.start;
-        for written in self.input.text.get(range).unwrap_or_default().split_inclusive('\n') {
+        for written in self.input.written(range).split_inclusive('\n') {
             let span = self.input.span(start..start + written.len());
             start += written.len();
             let mut line = unescape(written, self.quoting);

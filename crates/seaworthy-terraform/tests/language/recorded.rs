@@ -76,6 +76,21 @@ fn what_is_known_without_the_variables_holds_with_them() {
 }
 
 #[test]
+fn layouts_hold_with_carriage_returns() {
+    let folder = cases().join("setting");
+    let (loader, declarations) = (loader(&folder), read(&folder.join("main.tf")));
+    let answer = |expression: &str| {
+        let mut settings = RootSettings::default();
+        settings.assignments.add_automatic_files(&loader, &folder);
+        let (value, _) = evaluate(&loader, &declarations, expression, settings, NoProviders);
+        to_json(&value).expect("a known value").to_string().replace("\\r", "")
+    };
+    for Case { expression, .. } in table(&cases().join("expressions/layouts.txt")) {
+        assert_eq!(answer(&expression.replace('\n', "\r\n")), answer(&expression));
+    }
+}
+
+#[test]
 fn roots_give_the_same_outputs() {
     for root in listed("roots") {
         let loader = loader(&root);
