@@ -34,11 +34,14 @@ pub(crate) struct Field<'a> {
     value: Option<Value>,
     /// The argument that receives the value; when there is none, the block that could have it.
     span: Span,
+    /// The name under which nothing was found.
+    absent: Option<Rc<str>>,
 }
 
 impl<'a> Field<'a> {
     pub(crate) fn new(site: Site<'a>, callers: Rc<[Span]>, value: Value, span: Span) -> Self {
-        Self { site, callers, value: Some(value).filter(|value| !value.is_null()), span }
+        let value = Some(value).filter(|value| !value.is_null());
+        Self { site, callers, value, span, absent: None }
     }
 
     pub(crate) fn site(&self) -> Site<'a> {
@@ -66,13 +69,14 @@ impl<'a> Field<'a> {
     /// What is configured under a name.
     pub(crate) fn get(&self, name: &str) -> Self {
         let Some(value) = &self.value else { return self.clone() };
-        match (&value.kind, self.site.evaluator) {
+        let found = match (&value.kind, self.site.evaluator) {
             (Kind::Handle(handle), Some(evaluator)) => match evaluator.argument_of(handle, name) {
                 Some(argument) => Self { span: argument.span, ..self.with(Some(argument.value)) },
                 None => Self { span: value.origin.span().unwrap_or(self.span), ..self.with(None) },
             },
             _ => self.attribute(name).unless_left_to_the_provider(),
-        }
+        };
+        Self { absent: found.value.is_none().then(|| name.into()), ..found }
     }
 
     fn unless_left_to_the_provider(self) -> Self {
@@ -243,7 +247,10 @@ impl<'a> Field<'a> {
     pub(crate) fn parsed<T>(&self, parse: impl FnOnce(&str) -> Result<T, String>) -> Fact<T> {
         let origin = self.origin();
         let parsed = match (&self.value, self.text()) {
-            (None, _) => Err("a value is required here".into()),
+            (None, _) => Err(match &self.absent {
+                Some(name) => format!("`{name}` is required here, and is not set"),
+                None => "a value is required here".into(),
+            }),
             (Some(other), None) => Err(format!("{} cannot stand here", other.describe())),
             (_, Some(text)) => match text.known() {
                 Ok(_) if origin.sensitive => {

@@ -160,6 +160,7 @@ pub fn read(sources: &Arc<Sources>, request: &Request) -> Reading {
     problems.extend(problems::of_unrecognised_files(&survey, &estate));
     problems.extend(problems::of_flags(&survey, request));
     problems.extend(problems::of_deployments(&estate, &outcomes, request.wants_details));
+    problems.extend(problems::of_clusters_left_out(sources, &survey, &estate, &outcomes));
     problems.extend(problems::of_other_folders(&loader, &survey, &problems));
     let reading = Reading {
         ignores: ignores::read(sources, request, &survey.config, &mut problems),

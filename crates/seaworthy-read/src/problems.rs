@@ -6,7 +6,7 @@ use seaworthy_model::{Cluster, DeploymentId, Estate};
 use seaworthy_source::{Place, Problem, ReadError, Sources};
 use seaworthy_terraform::Loader;
 
-use crate::discover::Survey;
+use crate::discover::{Survey, Traits};
 use crate::terraform::{Purpose, purpose};
 use crate::unit::Outcome;
 use crate::{Missing, Request};
@@ -106,6 +106,26 @@ pub(crate) fn of_deployments(
         }
     }
     problems
+}
+
+/// When there is nothing to check, a cluster that is written and never made needs explaining.
+pub(crate) fn of_clusters_left_out(
+    sources: &Sources,
+    survey: &Survey,
+    estate: &Estate,
+    outcomes: &[Outcome],
+) -> Vec<Problem> {
+    if estate.checked_clusters().next().is_some() {
+        return Vec::new();
+    }
+    let sound = outcomes.iter().filter(|own| own.deployment.checked && own.problems.is_empty());
+    let sound: FxHashSet<_> = sound.map(|own| &own.deployment.root).collect();
+    let roots = survey.roots.iter().filter(|root| root.traits.has(Traits::CONTROL_PLANE));
+    let why = "declares a cluster, but `count` or `for_each` leaves it out; \
+               give the variables that turn it on with --var or --var-file";
+    (roots.filter(|root| sound.contains(&sources.display(root.folder()))))
+        .map(|root| Problem::with_path(root.folder(), why))
+        .collect()
 }
 
 /// A file in the named paths that cannot be parsed is always told of, since it may hide a cluster.

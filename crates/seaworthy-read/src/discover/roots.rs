@@ -35,6 +35,8 @@ impl Traits {
     pub(crate) const GRANTS: Self = Self(32);
     /// It may add to a network or a cluster that another root declares.
     pub(crate) const ADDS_TO_OTHERS: Self = Self(64);
+    /// It has a block for a cluster itself, and not only for a pool or for `azapi`.
+    pub(crate) const CONTROL_PLANE: Self = Self(128);
 
     pub(crate) fn has(self, other: Self) -> bool {
         self.0 & other.0 != 0
@@ -60,6 +62,11 @@ impl Root {
                     || policy::is_read(kind)
                     || (mode == Mode::Data && (is_read(kind) || kind.contains("subnet")));
                 traits.add(Traits::CLUSTER, mode == Mode::Managed && is_cluster_type(kind));
+                traits.add(
+                    Traits::CONTROL_PLANE,
+                    mode == Mode::Managed
+                        && matches!(kind, "aws_eks_cluster" | "azurerm_kubernetes_cluster"),
+                );
                 traits.add(Traits::NETWORK, mode == Mode::Managed && is_network_type(kind));
                 traits.add(Traits::GRANTS, mode == Mode::Managed && is_grant_type(kind));
                 traits.add(

@@ -107,3 +107,20 @@ fn a_folder_that_is_linked_into_roots_is_no_root_itself() {
     let roots: Vec<_> = crate::case::items(&report["clusters"]).map(|own| &own["root"]).collect();
     assert_eq!(roots, ["envs/dev", "envs/prod"]);
 }
+
+#[test]
+fn roots_that_may_install_into_a_cluster_are_counted_past_the_tenth() {
+    let project = Project::from_base("small");
+    let job = r#"{ apiVersion = "batch/v1", kind = "CronJob", metadata = { name = "a" } }"#;
+    for number in 1..=13 {
+        let text = format!("resource \"kubernetes_manifest\" \"job\" {{ manifest = {job} }}\n");
+        project.write(&format!("apps/{number:02}/main.tf"), &text);
+    }
+    let report = project.run(&["check", "--format", "json"]).json();
+    let undecided = report["undecided"].as_array().expect("a list").iter();
+    let of_one_rule = undecided.filter(|own| own["rule"] == "api-removed");
+    let mut subjects: Vec<_> = of_one_rule.filter_map(|own| own["subject"].as_str()).collect();
+    subjects.sort_unstable();
+    assert_eq!(subjects.len(), 11, "{subjects:?}");
+    assert_eq!(subjects[..2], ["the objects of 3 more roots", "the objects of apps/01"]);
+}

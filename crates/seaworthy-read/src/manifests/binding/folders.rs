@@ -114,7 +114,8 @@ impl Binder<'_> {
         if self.roots.len() > 1 && !self.residents.keys().any(is_configured) {
             let others = match others.len() {
                 0 => String::new(),
-                count => format!(", nor are {} of manifests", counted(count, "more file")),
+                1 => ", nor is 1 more file of manifests".into(),
+                count => format!(", nor are {count} more files of manifests"),
             };
             let why = format!(
                 "there are {} with a cluster; say which it is for under `workloads` in seaworthy.toml",
