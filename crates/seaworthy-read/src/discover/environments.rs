@@ -123,22 +123,16 @@ impl<'a> Planner<'a> {
                 variable_files::fits(file, &root.module, true) && file.names().next().is_some()
             })
         };
+        let may_take = |root: &Root| fits(root) || !self.survey.roots.iter().any(fits);
         let meant_for_another = |file: &Arc<VariableFile>| {
             let pointed = |own: &Vec<Candidate>| {
                 own.iter().any(|candidate| candidate.pointed && candidate.path == file.path())
             };
-            !self.candidates.get(root.folder()).is_some_and(pointed)
-                && self
-                    .survey
-                    .roots
-                    .iter()
-                    .any(|other| self.candidates.get(other.folder()).is_some_and(pointed))
+            let points_to = |root: &Root| self.candidates.get(root.folder()).is_some_and(pointed);
+            !points_to(root)
+                && self.survey.roots.iter().any(|other| points_to(other) && may_take(other))
         };
-        if files.is_empty()
-            || !root.checked
-            || files.iter().all(meant_for_another)
-            || (!fits(root) && self.survey.roots.iter().any(fits))
-        {
+        if !root.checked || files.iter().all(meant_for_another) || !may_take(root) {
             return None;
         }
         let named_after = files.iter().rev().find_map(|file| layers::name_of(file, root.folder()));
@@ -212,8 +206,9 @@ impl<'a> Planner<'a> {
                 && (in_company || (candidate.alone && file.problem().is_some()))
         });
         files.extend(broken.collect::<Vec<_>>());
-        let files = files.into_iter().map(|(_, file)| file).collect();
-        let environments = layers::environments(self.loader.sources(), files, root.folder());
+        let (candidates, files): (Vec<_>, _) = files.into_iter().unzip();
+        let mut environments = layers::environments(self.loader.sources(), files, root.folder());
+        variable_files::drop_strangers(&mut environments, &candidates, &root.module);
         let sketches = environments.into_iter().map(|(name, files)| Sketch {
             name,
             files: files.iter().map(|file| file.path().to_owned()).collect(),

@@ -12,7 +12,7 @@ use seaworthy_terraform::VariableFile;
 use super::stages::ENVIRONMENT_FOLDERS;
 
 /// Files by the name of their environment.
-type Groups = BTreeMap<Option<String>, Vec<Arc<VariableFile>>>;
+pub(super) type Groups = BTreeMap<Option<String>, Vec<Arc<VariableFile>>>;
 
 /// Names that say what a file or folder holds, and nothing of an environment.
 pub(super) const GENERIC: &[&str] = &[

@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 use std::ops::Bound::{Included, Unbounded};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use seaworthy_source::paths::{file_name, shared_depth};
 use seaworthy_terraform::{Module, VariableFile, loads_automatically};
 
-use super::layers::{GENERIC, name_of};
+use super::layers::{GENERIC, Groups, name_of};
 
 /// How many folders above a stray file its roots may be.
 const REACH: usize = 3;
@@ -104,10 +105,7 @@ fn roots_nearby<'a>(folder: &Path, roots: &BTreeSet<&'a Path>) -> Vec<&'a Path> 
 /// Whether the names that a file sets speak for it being this root's.
 pub(super) fn fits(file: &VariableFile, root: &Module, pointed: bool) -> bool {
     let names: Vec<_> = file.names().collect();
-    let known = names
-        .iter()
-        .filter(|name| root.declares_variable(name) || root.uses_variable(name))
-        .count();
+    let known = known_names(file, root);
     if is_backend(file) && (known < names.len() || file.problem().is_some()) {
         return false;
     }
@@ -116,6 +114,35 @@ pub(super) fn fits(file: &VariableFile, root: &Module, pointed: bool) -> bool {
     }
     let is_shared = name_of(file, root.folder()).is_none();
     known > 0 && (is_shared || 2 * known >= names.len() || 2 * known > root.variable_count())
+}
+
+/// Where a root has environments of its own, another is for something else if its files lie among
+/// several roots, apart from theirs, and set less than half of what each of them does.
+pub(super) fn drop_strangers(environments: &mut Groups, candidates: &[&Candidate], root: &Module) {
+    let is_claimed = |file: &VariableFile| {
+        candidates.iter().any(|own| own.path == file.path() && (own.pointed || own.alone))
+    };
+    let naming = |files: &[Arc<VariableFile>]| -> Vec<_> {
+        files.iter().filter(|file| name_of(file, root.folder()).is_some()).cloned().collect()
+    };
+    let known = |files: &[Arc<VariableFile>]| -> usize {
+        files.iter().map(|file| known_names(file, root)).sum()
+    };
+    let all = environments.values().map(|files| naming(files));
+    let own: Vec<_> = all.filter(|files| files.iter().any(|file| is_claimed(file))).collect();
+    let fewest = own.iter().map(|files| known(files)).min().unwrap_or_default();
+    let may_belong = |file: &Arc<VariableFile>| {
+        file.problem().is_some()
+            || own.iter().flatten().any(|other| are_alike(other.path(), file.path()))
+    };
+    environments.retain(|_, files| {
+        let files = naming(files);
+        2 * known(&files) >= fewest || files.iter().any(may_belong)
+    });
+}
+
+fn known_names(file: &VariableFile, root: &Module) -> usize {
+    file.names().filter(|name| root.declares_variable(name) || root.uses_variable(name)).count()
 }
 
 pub(super) fn is_backend(file: &VariableFile) -> bool {
