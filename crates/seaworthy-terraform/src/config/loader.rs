@@ -222,6 +222,9 @@ impl Loader {
                     module.mentions_workspace |= mentions_workspace;
                     problem.clone()
                 }
+                Err(ReadError::Missing) if self.sources.file_system().is_link(path) => {
+                    Some(Problem::with_path(path, "cannot be read: it is a link to nothing"))
+                }
                 Err(error) => Some(Problem::with_path(path, format!("cannot be read: {error}"))),
             };
             if let Some(problem) = problem {

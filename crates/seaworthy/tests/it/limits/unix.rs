@@ -28,6 +28,15 @@ fn they_are_not_read_when_named() {
 }
 
 #[test]
+fn a_link_to_nothing_is_named_as_one() {
+    let project = healthy();
+    symlink("shared/variables.tf", project.path().join("variables.tf")).unwrap();
+    let run = project.run(&["check"]);
+    assert_eq!(run.status, 2);
+    assert!(run.stdout.contains("variables.tf cannot be read: it is a link to nothing"));
+}
+
+#[test]
 fn they_are_not_read_by_a_function() {
     let project = with_odd_files();
     let calls = [
