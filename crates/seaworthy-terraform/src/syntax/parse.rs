@@ -17,6 +17,8 @@ const MAX_HCL_BYTES: usize = 4 << 20;
 const MAX_REPEATED_KEYS: usize = 256;
 /// Each repeated key has the text before it parsed again.
 const MAX_REPARSED_BYTES: usize = 2 << 20;
+/// Its error also copies the line, which is the whole object once that is laid out again.
+const BYTES_COPIED_FOR_ONE_PARSED: usize = 16;
 /// As many levels as `hcl-edit` allows the rest of the syntax.
 const MAX_SPLATS: usize = 64;
 const PAST_A_LIMIT: &str = "this is past the limit of ";
@@ -109,7 +111,7 @@ impl<'a> Input<'a> {
             if !message.contains("redefined object key") {
                 return Err(Problem::at(span, format!("syntax error: {message}")));
             }
-            reparsed += at;
+            reparsed += at + error.line().len() / BYTES_COPIED_FOR_ONE_PARSED;
             if self.insertions.len() == MAX_REPEATED_KEYS || reparsed > MAX_REPARSED_BYTES {
                 let keys = self.insertions.len();
                 return Err(past(
