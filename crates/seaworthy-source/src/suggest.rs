@@ -1,5 +1,11 @@
+/// Comparing takes the square of the length, in time and in memory.
+const LONGEST_WORD: usize = 256;
+
 /// The candidate that `word` is most likely a misspelling of.
 pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    if word.len() > LONGEST_WORD {
+        return None;
+    }
     let tolerance = word.len().div_ceil(3);
     candidates
         .into_iter()
@@ -28,5 +34,7 @@ mod tests {
     fn only_near_words_are_proposed() {
         assert_eq!(closest("conected", ["exclude", "connected"]), Some("connected"));
         assert_eq!(closest("colour", ["exclude", "connected"]), None);
+        let long = "a".repeat(1 << 20);
+        assert_eq!(closest(&format!("{long}b"), [long.as_str()]), None);
     }
 }

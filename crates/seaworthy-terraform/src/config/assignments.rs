@@ -74,8 +74,8 @@ impl Assignments {
 
     /// What each variable file gives a variable, whether or not it wins.
     pub(crate) fn entries_of(&self, name: &Name) -> impl Iterator<Item = &Expression> {
-        let entries = self.files.iter().flat_map(|file| file.entries.iter().flatten());
-        entries.filter(move |entry| entry.name == *name).map(|entry| &entry.value)
+        let entries = self.files.iter().flat_map(|file| &file.entries);
+        entries.flat_map(|entries| entries.named(name)).map(|entry| &entry.value)
     }
 
     /// The places in other files that set it.

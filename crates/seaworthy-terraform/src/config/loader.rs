@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
+use rustc_hash::FxHashSet;
 use seaworthy_source::document::parse_json;
 use seaworthy_source::{Cache, Problem, ReadError, SourceFile, Sources, legible, locked, paths};
 
@@ -197,7 +198,7 @@ impl Loader {
         let listed = self.list(folder);
         let mut files: Vec<_> =
             listed.iter().filter(|path| is_configuration_file(path)).cloned().collect();
-        let replaced: Vec<_> = (files.iter().map(|path| paths::file_name(path)))
+        let replaced: FxHashSet<_> = (files.iter().map(|path| paths::file_name(path)))
             .filter_map(|name| name.rsplit_once(".tofu"))
             .filter(|(_, after)| matches!(*after, "" | ".json"))
             .map(|(stem, after)| folder.join(format!("{stem}.tf{after}")))
@@ -236,10 +237,7 @@ impl Loader {
                 module.problems.push(problem.fatal());
             }
         }
-        for change in changes {
-            module.problems.extend(overrides::apply(&mut blocks, change).err());
-        }
-        for block in blocks {
+        for block in overrides::apply(blocks, &changes, &mut module.problems) {
             module.declare(block);
         }
         module

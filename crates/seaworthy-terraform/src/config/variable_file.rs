@@ -5,13 +5,13 @@ use seaworthy_source::document::parse_json;
 use seaworthy_source::{Problem, Sources, paths};
 
 use crate::Value;
-use crate::syntax::{self, Attribute, Expression};
+use crate::syntax::{self, Attribute, Expression, Members};
 
 /// A `.tfvars` or `.tfvars.json` file.
 #[derive(Debug)]
 pub struct VariableFile {
     path: PathBuf,
-    pub(crate) entries: Result<Vec<Arc<Attribute>>, Problem>,
+    pub(crate) entries: Result<Members<Attribute>, Problem>,
 }
 
 pub fn is_variable_file(path: &Path) -> bool {
@@ -54,7 +54,7 @@ impl VariableFile {
             sources.file(span.file()).text().get(span.range()).map(str::to_owned)
         };
         let (Ok(own), Ok(theirs)) = (&self.entries, &other.entries) else { return false };
-        let pairs = own.iter().filter_map(|a| Some((a, theirs.iter().find(|b| b.name == a.name)?)));
+        let pairs = own.iter().filter_map(|a| Some((a, theirs.first_named(&a.name)?)));
         let pairs: Vec<_> = pairs.collect();
         pairs.len() < own.len().min(theirs.len())
             && pairs.iter().all(|(a, b)| written(a) == written(b))
@@ -65,7 +65,7 @@ impl VariableFile {
     }
 }
 
-fn entries(sources: &Sources, path: &Path) -> Result<Vec<Arc<Attribute>>, Problem> {
+fn entries(sources: &Sources, path: &Path) -> Result<Members<Attribute>, Problem> {
     let unreadable = |why| Problem::with_path(path, format!("cannot be read: {why}"));
     let file = sources.load(path).map_err(|error| unreadable(error.to_string()))?;
     if file.text().contains("ENC[AES256_GCM,") || file.text().starts_with("$ANSIBLE_VAULT") {

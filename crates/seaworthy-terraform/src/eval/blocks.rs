@@ -54,11 +54,8 @@ impl Object {
 impl BlockInstance {
     /// The names that its configuration sets, each once.
     pub(super) fn argument_names(&self) -> Vec<&Name> {
-        let body = &self.block.body;
-        let attributes = body.attributes.iter().map(|attribute| &attribute.name);
         let mut names: Vec<_> =
-            attributes.chain(body.blocks.iter().map(|own| own.yields())).collect();
-        names.retain(|name| !self.is_meta(name));
+            self.block.body.names().filter(|name| !self.is_meta(name)).collect();
         names.sort();
         names.dedup();
         names
@@ -137,7 +134,7 @@ impl Evaluator {
         if owner.is_meta(name) {
             return None;
         }
-        if let Some(set) = body.attributes.iter().find(|attribute| &*attribute.name == name) {
+        if let Some(set) = body.attributes.first_named(name) {
             let evaluate = || {
                 let value = self.evaluate(&set.value, &owner.context)?;
                 let copies = if value.as_text().is_some() { COPIES_OF_A_TEXT } else { 1 };
@@ -152,7 +149,7 @@ impl Evaluator {
                 set.value.span,
             ));
         }
-        let first = body.blocks.iter().find(|block| &**block.yields() == name)?;
+        let first = body.blocks.first_named(name)?;
         let blocks = || Ok(self.nested_blocks(owner, name)?.at(first.header));
         Some((self.memoised(slot(first.yields()), first.header, blocks), first.header))
     }
@@ -172,7 +169,7 @@ impl Evaluator {
             }));
         };
         let mut marks = Marks::NONE;
-        for block in owner.block.body.blocks.iter().filter(|block| &**block.yields() == name) {
+        for block in owner.block.body.blocks.named(name) {
             let dynamic =
                 block.body.attribute("for_each").zip(block.body.blocks_of("content").next());
             let Some((for_each, content)) = dynamic.filter(|_| &*block.kind == "dynamic") else {

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use seaworthy_source::{Problem, Span, did_you_mean, paths};
+use seaworthy_source::{Problem, Span, paths};
 
 use super::blocks::Object;
 use super::expansion::Repetition;
 use super::memo::{Role, Slot};
 use super::scope::{Caller, Scope};
-use super::{Context, Error, Evaluator, Outcome, STEPS_TO_COMPARE_NAMES};
+use super::{Context, Error, Evaluator, Outcome};
 use crate::config::Installed;
 use crate::syntax::Block;
 use crate::{Cause, Module, ModuleSource, Package, Type, Unknown, Value, VersionConstraint};
@@ -64,14 +64,8 @@ impl Evaluator {
 
     pub(super) fn call(&self, scope: &Rc<Scope>, name: &str, span: Span) -> Value {
         let Some((name, block)) = scope.module.calls.get_key_value(name) else {
-            self.budget.charge(STEPS_TO_COMPARE_NAMES * scope.module.calls.len());
-            let known = scope.module.calls.keys().map(|known| &**known);
-            return self.undeclared(
-                scope,
-                &format!("module.{name}"),
-                &did_you_mean(name, known),
-                span,
-            );
+            let hint = self.hints.among(scope.module.calls.keys(), name);
+            return self.undeclared(scope, &format!("module.{name}"), &hint, span);
         };
         self.memoised(Slot(scope.index, Role::Call, name.clone()), span, || {
             // Looked for only once there is an instance: with `count = 0` it is not missed.
@@ -142,7 +136,7 @@ impl Evaluator {
         for argument in arguments.filter(|argument| !META_ARGUMENTS.contains(&&*argument.name)) {
             let name = &*argument.name;
             if !module.declares_variable(name) && !module.uses_variable(name) {
-                let hint = did_you_mean(name, module.variables.keys().map(|known| &**known));
+                let hint = self.hints.among(module.variables.keys(), name);
                 let message = format!("module.{} has no variable `{name}`{hint}", call.labels[0]);
                 self.report(Problem::at(argument.name_span, message));
             }

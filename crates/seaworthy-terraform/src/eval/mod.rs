@@ -7,6 +7,7 @@ mod comprehension;
 mod error;
 mod expansion;
 mod expression;
+mod hints;
 mod instance;
 mod memo;
 mod opening;
@@ -40,6 +41,7 @@ use seaworthy_source::{Problem, Span};
 
 use self::blocks::Object;
 use self::budget::Budget;
+use self::hints::Hints;
 use self::memo::Memo;
 use self::scope::{Caller, Scope};
 use crate::config::Installed;
@@ -52,9 +54,6 @@ use crate::{Assignments, Cause, Loader, Module, Text, Unknown, Value};
 /// larger when they are not optimised.
 const STACK_RESERVE: usize = if cfg!(debug_assertions) { 1536 << 10 } else { 512 << 10 };
 const STACK_GROWTH: usize = 4 << 20;
-
-/// The work of telling how alike two names are, for a suggestion.
-pub(crate) const STEPS_TO_COMPARE_NAMES: usize = 2;
 
 /// What a run of Terraform would be given besides the files of the root.
 #[derive(Clone, Debug, Default)]
@@ -76,6 +75,7 @@ pub struct Evaluator {
     installed: OnceCell<Installed>,
     objects: RefCell<Vec<Object>>,
     memo: Memo,
+    hints: Hints,
     problems: RefCell<IndexSet<Problem, FxBuildHasher>>,
     missing_modules: RefCell<Vec<MissingModule>>,
     expected_workspaces: RefCell<workspaces::Expectations>,
@@ -106,6 +106,7 @@ impl Evaluator {
             installed: OnceCell::new(),
             objects: RefCell::default(),
             memo: Memo::default(),
+            hints: Hints::default(),
             problems: RefCell::default(),
             missing_modules: RefCell::default(),
             expected_workspaces: RefCell::default(),

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use seaworthy_source::{Span, did_you_mean, paths};
+use seaworthy_source::{Span, paths};
 
 use super::memo::{Role, Slot};
 use super::scope::Scope;
-use super::{Context, Error, Evaluator, Outcome, STEPS_TO_COMPARE_NAMES};
+use super::{Context, Error, Evaluator, Outcome};
 use crate::syntax::Step;
 use crate::{Marks, Mode, Value};
 
@@ -45,14 +45,8 @@ impl Evaluator {
 
     pub(super) fn local(&self, scope: &Rc<Scope>, name: &str, span: Span) -> Value {
         let Some(local) = scope.module.locals.get(name) else {
-            self.budget.charge(STEPS_TO_COMPARE_NAMES * scope.module.locals.len());
-            let known = scope.module.locals.keys().map(|known| &**known);
-            return self.undeclared(
-                scope,
-                &format!("local.{name}"),
-                &did_you_mean(name, known),
-                span,
-            );
+            let hint = self.hints.among(scope.module.locals.keys(), name);
+            return self.undeclared(scope, &format!("local.{name}"), &hint, span);
         };
         let slot = Slot(scope.index, Role::Local, local.name.clone());
         self.memoised(slot, span, || self.evaluate(&local.value, &Context::of(scope)))

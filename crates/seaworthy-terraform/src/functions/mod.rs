@@ -43,9 +43,12 @@ use seaworthy_source::{Span, closest};
 use self::call::{Answer, Call, Stop};
 use self::cost::Cost;
 pub(crate) use self::patterns::Patterns;
-use crate::eval::{Context, Error, Evaluator, Outcome, STEPS_TO_COMPARE_NAMES};
+use crate::eval::{Context, Error, Evaluator, Outcome};
 use crate::syntax::FunctionCall;
 use crate::{Cause, Marks, Origin, Refinement, Value};
+
+/// The work of telling how alike two names are, for a suggestion.
+const STEPS_TO_COMPARE_NAMES: usize = 2;
 
 const FAMILIES: &[&[Function]] = &[
     charsets::FUNCTIONS,

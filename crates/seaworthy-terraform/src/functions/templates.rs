@@ -3,7 +3,7 @@
 use super::places::Places;
 use super::{Answer, Call, Cost, Function, Marking, Order, Stop, files, maps};
 use crate::eval::Error;
-use crate::syntax::{self, Expression};
+use crate::syntax::{self, Effort, Expression};
 use crate::{Marks, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -33,7 +33,10 @@ fn templatestring(call: &Call<'_>) -> Answer {
     let text = call.text(0)?;
     call.spend(text.spelling().len())?;
     let places = Places::of(call, &text);
-    let template = syntax::parse_embedded_template(text.known()?, &|part| places.span(part));
+    let effort = Effort::default();
+    let template =
+        syntax::parse_embedded_template(text.known()?, &|part| places.span(part), &effort);
+    call.spend(effort.spent())?;
     let rendered = render(call, &template.map_err(|bad| Stop::unparsed(bad, call.span))?)?;
     Ok(rendered.replaced_by(call.text_of(&rendered)?))
 }

@@ -3,7 +3,7 @@
 use super::places::Places;
 use super::{Answer, Call, Function, Stop};
 use crate::eval::Error;
-use crate::syntax::{self, is_identifier};
+use crate::syntax::{self, Effort, is_identifier};
 use crate::{Entry, Kind, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -16,7 +16,9 @@ fn decode_tfvars(call: &Call<'_>) -> Answer {
     let text = call.text(0)?;
     call.spend(text.spelling().len())?;
     let places = Places::of(call, &text);
-    let body = syntax::parse_embedded_body(text.known()?, &|part| places.span(part));
+    let effort = Effort::default();
+    let body = syntax::parse_embedded_body(text.known()?, &|part| places.span(part), &effort);
+    call.spend(effort.spent())?;
     let body = body.map_err(|bad| Stop::unparsed(bad, call.span))?;
     if !body.blocks.is_empty() {
         return Err(Stop::invalid("a variable file cannot hold a block"));

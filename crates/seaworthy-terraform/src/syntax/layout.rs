@@ -4,6 +4,8 @@
 //! Terraform goes on. It goes on after a list or a call in an object, where Terraform ends the item.
 //! And it ends a heredoc at any line that begins with the marker.
 
+use super::effort::KeyComparisons;
+
 /// What a whole text is.
 #[derive(Clone, Copy)]
 pub(super) enum Whole {
@@ -33,18 +35,20 @@ struct Layout<'a> {
     outermost: Within<'a>,
     open: Vec<Within<'a>>,
     laid_out: Vec<u8>,
+    keys: &'a mut KeyComparisons,
 }
 
 /// The text without comments, with line breaks only between attributes and blocks, and with dots
 /// for a marker that does not end its heredoc. Literals must therefore be read from the original.
-pub(super) fn plain(text: &str, whole: Whole) -> String {
+pub(super) fn plain(text: &str, whole: Whole, keys: &mut KeyComparisons) -> String {
     let outermost = match whole {
         Whole::Body => Within::Body,
         Whole::Expression => Within::Brackets,
         Whole::Template => Within::Template,
     };
     let laid_out = text.as_bytes().to_vec();
-    let mut layout = Layout { text, at: 0, previous: b'\n', outermost, open: Vec::new(), laid_out };
+    let mut layout =
+        Layout { text, at: 0, previous: b'\n', outermost, open: Vec::new(), laid_out, keys };
     while let Some(&byte) = text.as_bytes().get(layout.at) {
         match layout.open.last().copied().unwrap_or(layout.outermost) {
             code @ (Within::Body | Within::Object | Within::Brackets) => layout.code(byte, code),
@@ -67,14 +71,23 @@ impl<'a> Layout<'a> {
             },
             (b'\n', _) if within != Within::Body => {
                 let ends_item = within == Within::Object && !b"{,".contains(&self.previous);
-                self.previous = if ends_item { b',' } else { self.previous };
+                if ends_item {
+                    self.count_token(b',');
+                    self.previous = b',';
+                }
                 self.replace(1, if ends_item { b',' } else { b' ' });
             }
             _ => {
+                self.count_token(byte);
                 self.at += self.token(byte, within);
                 self.previous = byte;
             }
         }
+    }
+
+    fn count_token(&mut self, first: u8) {
+        let next = self.text.as_bytes().get(self.at + 1).copied().unwrap_or_default();
+        self.keys.token([self.previous, first, next], self.at, self.open.len());
     }
 
     /// Follows what the token opens or closes, and gives its length.
@@ -84,7 +97,10 @@ impl<'a> Layout<'a> {
             b'"' => self.open.push(Within::Quotes),
             b'(' | b'[' => self.open.push(Within::Brackets),
             b'{' if within == Within::Body && follows_a_label => self.open.push(Within::Body),
-            b'{' => self.open.push(Within::Object),
+            b'{' => {
+                self.open.push(Within::Object);
+                self.keys.open_object(self.at, self.open.len());
+            }
             b')' | b']' | b'}' => drop(self.open.pop()),
             b'<' if self.rest().starts_with("<<") => {
                 let opening = &self.rest()[2..];

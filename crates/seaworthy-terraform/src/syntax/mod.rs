@@ -1,7 +1,9 @@
 //! One syntax tree for Terraform's native and JSON syntaxes.
 
+mod effort;
 mod json;
 mod layout;
+mod members;
 mod native;
 mod parse;
 mod references;
@@ -9,7 +11,9 @@ mod template;
 
 use std::sync::Arc;
 
+pub(crate) use effort::Effort;
 pub(crate) use json::json_body;
+pub(crate) use members::Members;
 pub use parse::parse_for_editing;
 pub(crate) use parse::{
     is_identifier, is_json, is_past_a_limit, parse_body, parse_embedded_body,
@@ -21,10 +25,10 @@ use crate::Value;
 
 pub(crate) type Name = Arc<str>;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Body {
-    pub(crate) attributes: Vec<Arc<Attribute>>,
-    pub(crate) blocks: Vec<Arc<Block>>,
+    pub(crate) attributes: Members<Attribute>,
+    pub(crate) blocks: Members<Block>,
 }
 
 #[derive(Debug)]
@@ -34,7 +38,7 @@ pub(crate) struct Attribute {
     pub(crate) value: Expression,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Block {
     pub(crate) kind: Name,
     pub(crate) labels: Vec<Name>,
@@ -113,12 +117,18 @@ pub(crate) enum TemplatePart {
 
 impl Body {
     pub(crate) fn attribute(&self, name: &str) -> Option<&Expression> {
-        let found = self.attributes.iter().find(|attribute| &*attribute.name == name);
-        found.map(|attribute| &attribute.value)
+        self.attributes.first_named(name).map(|attribute| &attribute.value)
     }
 
+    /// What its attributes and blocks set, as often as it is written.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &Name> {
+        let attributes = self.attributes.iter().map(|attribute| &attribute.name);
+        attributes.chain(self.blocks.iter().map(|block| block.yields()))
+    }
+
+    /// Those that are written out, and not `dynamic`.
     pub(crate) fn blocks_of<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Arc<Block>> {
-        self.blocks.iter().filter(move |block| &*block.kind == kind)
+        self.blocks.named(kind).filter(move |block| &*block.kind == kind)
     }
 
     /// An attribute that is written as a plain string.

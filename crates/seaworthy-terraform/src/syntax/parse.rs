@@ -8,6 +8,7 @@ use std::ops::Range;
 use hcl_edit::{parser, structure};
 use seaworthy_source::{FileId, Problem, SourceFile, Span};
 
+use super::effort::{Effort, MAX_KEYS};
 use super::layout::{self, Whole};
 use super::template::Quoting;
 use super::{Body, Expression};
@@ -15,9 +16,7 @@ use super::{Body, Expression};
 /// The parser takes some hundred bytes of memory for each byte of a dense file.
 const MAX_HCL_BYTES: usize = 4 << 20;
 const MAX_REPEATED_KEYS: usize = 256;
-/// Each repeated key has the text before it parsed again.
-const MAX_REPARSED_BYTES: usize = 2 << 20;
-/// Its error also copies the line, which is the whole object once that is laid out again.
+/// The error for a repeated key copies the line, which is the whole object once that is laid out again.
 const BYTES_COPIED_FOR_ONE_PARSED: usize = 16;
 /// As many levels as `hcl-edit` allows the rest of the syntax.
 const MAX_SPLATS: usize = 64;
@@ -31,6 +30,9 @@ pub(super) struct Input<'a> {
     written: &'a str,
     text: Cow<'a, str>,
     place: Place<'a>,
+    effort: &'a Effort,
+    /// Whether the parser may try it as written. That spends no effort, so only a whole file may.
+    is_surely_affordable: bool,
     /// Where a `!` was put before a repeated key to make it differ, in ascending order.
     insertions: Vec<usize>,
     /// Where lowering met more splats in a row than it may nest.
@@ -50,17 +52,26 @@ enum Place<'a> {
 type Locate<'a> = &'a dyn Fn(Range<usize>) -> Span;
 
 impl<'a> Input<'a> {
-    pub(super) fn new(text: &'a str, file: FileId, start: usize) -> Self {
-        Self::at(text, Place::File { file, start })
+    pub(super) fn new(text: &'a str, file: FileId, start: usize, effort: &'a Effort) -> Self {
+        Self::at(text, Place::File { file, start }, effort)
     }
 
-    fn at(text: &'a str, place: Place<'a>) -> Self {
-        let (insertions, too_many_splats) = Default::default();
-        Self { written: text, text: text.into(), place, insertions, too_many_splats }
+    fn at(text: &'a str, place: Place<'a>, effort: &'a Effort) -> Self {
+        let (is_surely_affordable, insertions, too_many_splats) = Default::default();
+        Self {
+            written: text,
+            text: text.into(),
+            place,
+            effort,
+            is_surely_affordable,
+            insertions,
+            too_many_splats,
+        }
     }
 
-    fn whole(file: &'a SourceFile) -> Self {
-        Self::new(file.text(), file.id(), 0)
+    fn whole(file: &'a SourceFile, effort: &'a Effort) -> Self {
+        let is_surely_affordable = effort.surely_affords(file.text());
+        Self { is_surely_affordable, ..Self::new(file.text(), file.id(), 0, effort) }
     }
 
     pub(super) fn span(&self, range: Range<usize>) -> Span {
@@ -93,7 +104,20 @@ impl<'a> Input<'a> {
             let limit = format!("{} MiB of Terraform's syntax", MAX_HCL_BYTES >> 20);
             return Err(past(self.span(0..0), &limit));
         }
-        let mut reparsed = 0;
+        if self.is_surely_affordable
+            && let Ok(parsed) = parse(&self.text)
+        {
+            return Ok(parsed);
+        }
+        let mut keys = self.effort.for_keys();
+        self.text = layout::plain(self.written, whole, &mut keys).into();
+        let too_wide = |at| {
+            past(
+                self.span(at..at),
+                &format!("{MAX_KEYS} object keys, or fewer in each of several objects"),
+            )
+        };
+        let comparisons = keys.spend(self.effort).map_err(too_wide)?;
         loop {
             let error = match parse(&self.text) {
                 Ok(parsed) => return Ok(parsed),
@@ -104,15 +128,11 @@ impl<'a> Input<'a> {
             if let Some((_, limit)) = message.split_once("expected at most ") {
                 return Err(past(span, limit));
             }
-            if let Cow::Borrowed(written) = self.text {
-                self.text = layout::plain(written, whole).into();
-                continue;
-            }
             if !message.contains("redefined object key") {
                 return Err(Problem::at(span, format!("syntax error: {message}")));
             }
-            reparsed += at + error.line().len() / BYTES_COPIED_FOR_ONE_PARSED;
-            if self.insertions.len() == MAX_REPEATED_KEYS || reparsed > MAX_REPARSED_BYTES {
+            let again = comparisons + at + error.line().len() / BYTES_COPIED_FOR_ONE_PARSED;
+            if self.insertions.len() == MAX_REPEATED_KEYS || !self.effort.affords(again) {
                 let keys = self.insertions.len();
                 return Err(past(
                     span,
@@ -165,12 +185,15 @@ pub(crate) fn is_past_a_limit(problem: &Problem) -> bool {
 }
 
 pub(crate) fn parse_body(file: &SourceFile) -> Result<Body, Problem> {
-    Input::whole(file).body().map_err(|error| error.naming_stray_character(file))
+    Input::whole(file, &Effort::default())
+        .body()
+        .map_err(|error| error.naming_stray_character(file))
 }
 
 /// The parser's own tree, if its spans are those of the file.
 pub fn parse_for_editing(file: &SourceFile) -> Option<structure::Body> {
-    let mut input = Input::whole(file);
+    let effort = Effort::default();
+    let mut input = Input::whole(file, &effort);
     input.parse(Whole::Body, parser::parse_body).ok().filter(|_| input.insertions.is_empty())
 }
 
@@ -182,22 +205,27 @@ pub(crate) fn is_json(file: &SourceFile) -> bool {
 }
 
 pub(crate) fn parse_expression(file: &SourceFile) -> Result<Expression, Problem> {
-    Input::whole(file).expression()
+    Input::whole(file, &Effort::default()).expression()
 }
 
 pub(crate) fn parse_template(file: &SourceFile) -> Result<Expression, Problem> {
-    Input::whole(file).template()
+    Input::whole(file, &Effort::default()).template()
 }
 
-pub(crate) fn parse_embedded_body(text: &str, locate: Locate<'_>) -> Result<Body, Problem> {
-    Input::at(text, Place::Embedded(locate)).body()
+pub(crate) fn parse_embedded_body(
+    text: &str,
+    locate: Locate<'_>,
+    effort: &Effort,
+) -> Result<Body, Problem> {
+    Input::at(text, Place::Embedded(locate), effort).body()
 }
 
 pub(crate) fn parse_embedded_template(
     text: &str,
     locate: Locate<'_>,
+    effort: &Effort,
 ) -> Result<Expression, Problem> {
-    Input::at(text, Place::Embedded(locate)).template()
+    Input::at(text, Place::Embedded(locate), effort).template()
 }
 
 pub(crate) fn is_identifier(name: &str) -> bool {
@@ -214,11 +242,11 @@ pub(crate) fn parse_module_file(file: &SourceFile) -> (Body, Option<(Problem, St
         }
         Err(problem) => problem,
     };
-    let (mut body, mut lost) = (Body::default(), String::new());
+    let (mut body, mut lost, effort) = (Body::default(), String::new(), Effort::default());
     for chunk in top_level_chunks(file.text()) {
         let text = &file.text()[chunk.clone()];
-        match Input::new(text, file.id(), chunk.start).body() {
-            Ok(sound) => body.blocks.extend(sound.blocks),
+        match Input::new(text, file.id(), chunk.start, &effort).body() {
+            Ok(sound) => body.blocks.extend(sound.blocks.iter().cloned()),
             Err(_) => lost.push_str(text),
         }
     }

@@ -7,6 +7,7 @@ use crate::project::Project;
 const SIZE: &str = "The size of a value";
 const STEPS: &str = "Evaluation of a root";
 const INSTANCES: &str = "Instances in a root";
+const KEYS: &str = "Keys of objects, in one file";
 const NESTING: &str = "Nesting in Terraform's syntax";
 
 const LARGE: &str = r#"
@@ -22,6 +23,16 @@ pub(super) const EXCESSES: &[Excess] = &[
     (NESTING, |own| pods(own, &"(".repeat(100_000), "")),
     (NESTING, |own| pods(own, &format!("[1]{}", "[*]".repeat(20_000)), "")),
     ("An expression", |own| pods(own, &format!("1{}", " + 1".repeat(200_000)), "")),
+    (KEYS, |own| pods(own, &object(200_000, "k@ = []\n"), "")),
+    (KEYS, |own| pods(own, &object(20_000, "\"k@\" : true ? 1 : 2,"), "")),
+    (KEYS, |own| pods(own, &object(20_000, "true ? @ : 0 : 1,"), "")),
+    (KEYS, |own| pods(own, &object(2000, &format!("[{}@] = 1,", "1,".repeat(200))), "")),
+    (KEYS, |own| pods(own, &object(300, &format!("[{}, @] = 1,", object(250, "k@=1,"))), "")),
+    (KEYS, |own| pods(own, &format!("<<E\n${{{}}}\nE", object(20_000, "k@ = 1,")), "")),
+    (KEYS, |own| {
+        let template = format!("${{{}}}", object(20_000, "k@ = 1,"));
+        own.write("a.tf.json", serde_json::json!({ "locals": { "a": template } }).to_string());
+    }),
     ("Keys that an object repeats, in one file", |own| {
         pods(own, &format!("{{{}}}", "a=1,".repeat(300)), "");
     }),
@@ -63,6 +74,15 @@ pub(super) const EXCESSES: &[Excess] = &[
 fn pods(project: &Project, expression: &str, declarations: &str) {
     project.write("main.tf", CLUSTER.replace("\"10.244.0.0/16\"", "local.pods"));
     project.write("pods.tf", format!("{declarations}\nlocals {{\npods = {expression}\n}}\n"));
+}
+
+/// The text so many times, with its number for each `@`.
+fn numbered(count: usize, text: &str) -> String {
+    (0..count).map(|at| text.replace('@', &at.to_string())).collect()
+}
+
+fn object(keys: usize, item: &str) -> String {
+    format!("{{{}}}", numbered(keys, item))
 }
 
 fn doubling_in_each_environment(project: &Project) {
@@ -119,6 +139,52 @@ fn a_usual_root_is_checked_after_one_that_passed_a_limit() {
     let errors = items(&report["findings"]).filter(|own| own["severity"] == "error");
     let files: Vec<_> = errors.map(|own| &own["location"]["file"]).collect();
     assert_eq!(files, ["later/main.tf"]);
+}
+
+/// Fails unless the pod range is read as one that is too small, with this many problems.
+fn assert_proved(project: &Project, problems: usize) {
+    let report = capped(project, &["check", "--format", "json"]).json();
+    assert_eq!(items(&report["problems"]).count(), problems, "{:.2000}", report.to_string());
+    assert!(items(&report["findings"]).any(|own| own["rule"] == "pod-range-too-small"));
+}
+
+#[test]
+fn an_object_at_the_limit_is_read_whatever_its_values() {
+    let project = healthy();
+    let table = object(10_000, "\"k@\" = @ == 0 ? \"\" : \"10.244.0.0/24\" # a = b\n");
+    pods(&project, &format!("{table}.k9999"), "");
+    assert_proved(&project, 0);
+}
+
+#[test]
+fn the_blocks_of_a_file_share_its_limit_on_keys() {
+    let project = healthy();
+    let tables = numbered(60, &format!("locals {{\nt@ = {}\n}}\n", object(1500, "k@=1,")));
+    pods(&project, "local.t59.k0", &tables);
+    assert_refused(&project, "10000 object keys");
+    let report = capped(&project, &["check", "--format", "json"]).json();
+    assert!(report["undecided"].to_string().contains("pods.tf cannot be read"), "{report}");
+}
+
+#[test]
+fn very_wide_blocks_are_overridden_and_read() {
+    let project = healthy();
+    let wide = numbered(20_000, "a@ = 1\nb@ {}\n");
+    let declarations = format!("resource \"x\" \"wide\" {{\n{wide}}}\nlocals {{\nold = 1\n}}");
+    pods(&project, "merge(x.wide, {})[local.old]", &declarations);
+    let changes = numbered(20_000, "resource \"x\" \"wide\" { b7 = @ }\nlocals { old = @ }\n");
+    let last = "resource \"x\" \"wide\" { b7 = \"10.244.0.0/24\" }\nlocals { old = \"b7\" }\n";
+    project.write("override.tf", changes + last);
+    assert_proved(&project, 0);
+}
+
+#[test]
+fn many_misspelt_arguments_do_not_cost_the_verdict() {
+    let project = healthy();
+    project.write("m/main.tf", numbered(3000, "variable \"setting_@\" { default = 1 }\n"));
+    let call = format!("module \"m\" {{\nsource = \"./m\"\n{}}}", numbered(3000, "seting_@ = 1\n"));
+    pods(&project, "\"10.244.0.0/24\"", &call);
+    assert_proved(&project, 3000);
 }
 
 #[test]
