@@ -35,7 +35,7 @@ impl UnseenModules {
     /// Every call has been reached once the deployment's resources are listed.
     pub(crate) fn of(site: Site<'_>) -> Self {
         let Some(evaluator) = site.evaluator else { return Self(Vec::new()) };
-        let modules = evaluator.passed_to_unseen_modules().into_iter().map(|(absence, passed)| {
+        let modules = evaluator.passed_to_unseen_modules().map(|(absence, passed)| {
             let (gap, arguments, within_resources) =
                 (site.gap(&absence), Inputs::default(), Inputs::default());
             let mut module = UnseenModule { absence, gap, arguments, within_resources };

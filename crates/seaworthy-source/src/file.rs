@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -14,7 +15,7 @@ pub struct SourceFile {
     text: String,
     encoding: Encoding,
     line_starts: OnceLock<Vec<usize>>,
-    secrets: Mutex<Vec<Range<usize>>>,
+    secrets: Mutex<BTreeSet<(usize, usize)>>,
     is_a_record: AtomicBool,
 }
 
@@ -78,14 +79,11 @@ impl SourceFile {
 
     /// Keeps a range out of every excerpt.
     pub fn mark_secret(&self, range: Range<usize>) {
-        let mut secrets = locked(&self.secrets);
-        if !secrets.contains(&range) {
-            secrets.push(range);
-        }
+        locked(&self.secrets).insert((range.start, range.end));
     }
 
     pub fn secrets(&self) -> Vec<Range<usize>> {
-        locked(&self.secrets).clone()
+        locked(&self.secrets).iter().map(|&(start, end)| start..end).collect()
     }
 
     /// Notes that a program wrote down what it found here, as in a plan, so no edit cures anything.

@@ -25,7 +25,9 @@ pub struct Module {
     pub(crate) calls: Table<Name, Arc<Block>>,
     /// By address, such as `data.aws_vpc.main`.
     pub(crate) resources: Table<String, Declaration>,
-    pub(crate) providers: Vec<Arc<Block>>,
+    providers: Vec<Arc<Block>>,
+    /// The last block for each name, such as `aws` or `aws.west`.
+    pub(crate) named_providers: Table<String, Arc<Block>>,
     pub(crate) settings: Vec<Arc<Block>>,
     pub(crate) problems: Vec<Problem>,
     /// Why declarations may be missing from the tables above.
@@ -228,7 +230,13 @@ impl Module {
             ("output", [name]) => insert_new(&mut self.outputs, Arc::clone(name), block),
             ("module", [name]) => insert_new(&mut self.calls, Arc::clone(name), block),
             ("locals", []) => return self.declare_locals(&block),
-            ("provider", [_]) => return self.providers.push(block),
+            ("provider", [kind]) => {
+                let alias = block.body.literal("alias");
+                let name =
+                    alias.map_or_else(|| kind.to_string(), |alias| format!("{kind}.{alias}"));
+                self.named_providers.insert(name, Arc::clone(&block));
+                return self.providers.push(block);
+            }
             ("terraform", []) => return self.settings.push(block),
             (kind @ ("resource" | "data" | "variable" | "output" | "module" | "provider"), _) => {
                 let message = format!("this `{kind}` block has the wrong number of labels");

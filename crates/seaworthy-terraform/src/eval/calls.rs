@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use seaworthy_source::{Problem, Span, paths};
 
 use super::blocks::Object;
@@ -18,6 +19,7 @@ use crate::{Cause, Module, ModuleSource, Package, Type, Unknown, Value, VersionC
 
 const MAX_MODULE_DEPTH: usize = 32;
 const STEPS_TO_FIND_A_MODULE: usize = 300;
+const STEPS_TO_PASS_AN_ARGUMENT: usize = 2;
 const META_ARGUMENTS: [&str; 6] =
     ["source", "version", "count", "for_each", "providers", "depends_on"];
 
@@ -48,9 +50,16 @@ impl MissingModule {
 
 impl Evaluator {
     /// What is passed to each module that was reached and cannot be seen, with the reason for that.
-    pub fn passed_to_unseen_modules(&self) -> Vec<(Unknown, Value)> {
+    pub fn passed_to_unseen_modules(&self) -> impl Iterator<Item = (Unknown, Value)> {
         let calls = self.unseen_calls.borrow().clone();
-        let passed = calls.into_iter().map(|(absent, Caller { block, context })| {
+        // Once the budget is spent, every instance of a call is passed the same unknowns.
+        let mut spent_on = FxHashSet::default();
+        let calls = calls.into_iter().filter(move |(_, Caller { block, context })| {
+            !self.budget.is_exhausted()
+                || spent_on.insert((context.scope.index, Arc::as_ptr(block)))
+        });
+        calls.map(|(absent, Caller { block, context })| {
+            self.budget.charge(STEPS_TO_PASS_AN_ARGUMENT * block.body.attributes.len());
             let inputs = (block.body.attributes.iter())
                 .filter(|set| !matches!(&*set.name, "depends_on" | "for_each" | "providers"))
                 .filter_map(|set| match self.evaluate(&set.value, &context) {
@@ -58,8 +67,7 @@ impl Evaluator {
                     outcome => Some((set.name.clone(), self.recover(outcome))),
                 });
             (absent, Value::object(inputs))
-        });
-        passed.collect()
+        })
     }
 
     pub(super) fn call(&self, scope: &Rc<Scope>, name: &str, span: Span) -> Value {
@@ -72,8 +80,9 @@ impl Evaluator {
             let located = RefCell::new(None);
             Ok(self.expand(block, &Context::of(scope), &|repetition| {
                 let mut located = located.borrow_mut();
+                let is_first = located.is_none();
                 let module = located.get_or_insert_with(|| self.locate(scope, block));
-                self.instantiate(scope, block, module, repetition)
+                self.instantiate(scope, block, module, repetition, is_first)
             }))
         })
     }
@@ -84,6 +93,7 @@ impl Evaluator {
         block: &Arc<Block>,
         module: &Result<Arc<Module>, Unknown>,
         Repetition { suffix, key, context, uncertainty }: Repetition,
+        is_first: bool,
     ) -> Value {
         let address = parent.qualify(&format!("module.{}{suffix}", block.labels[0]));
         let module = match module {
@@ -103,7 +113,11 @@ impl Evaluator {
             caller: Some(Caller { block: Arc::clone(block), context }),
             uncertainty: uncertainty.or_else(|| parent.uncertainty.clone()),
         });
-        self.mark_secrets(&scope);
+        // Secrets are marked where they are written, which is the same for every instance.
+        if is_first {
+            self.budget.charge(scope.module.variables.len());
+            self.mark_secrets(&scope);
+        }
         self.add_object(Object::Module(scope), whole)
     }
 
@@ -151,7 +165,10 @@ impl Evaluator {
         let no_source = || Error::new(block.header, "this module call has no source");
         let source = self.call_setting(scope, block, "source")?.ok_or_else(no_source)?;
         self.room_for(1, scope, block.header)?;
-        self.budget.spend(STEPS_TO_FIND_A_MODULE, block.header)?;
+        self.budget.spend(
+            STEPS_TO_FIND_A_MODULE + STEPS_TO_PASS_AN_ARGUMENT * block.body.attributes.len(),
+            block.header,
+        )?;
         if scope.callers().count() == MAX_MODULE_DEPTH {
             let message = format!("modules nest past the limit of {MAX_MODULE_DEPTH} levels");
             return Err(Error::uncatchable(block.header, message));

@@ -49,14 +49,12 @@ impl Providers for NoProviders {
 impl Evaluator {
     /// The block that configures `name`, such as `aws` or `aws.west`, as seen from `scope`.
     pub(super) fn provider(&self, scope: &Rc<Scope>, name: &str) -> Option<Value> {
-        let (kind, alias) = name.split_once('.').map_or((name, None), |(a, b)| (a, Some(b)));
-        let own = (scope.module.providers.iter())
-            .rfind(|block| *block.labels[0] == *kind && block.body.literal("alias") == alias);
+        let own = scope.module.named_providers.get(name);
         // A block with nothing but an alias only declares that the caller passes one in.
         let configured = own.filter(|block| {
             scope.caller.is_none()
                 || block.body.attributes.len() + block.body.blocks.len()
-                    > usize::from(alias.is_some())
+                    > usize::from(name.contains('.'))
         });
         let Some(block) = configured else {
             let caller = scope.caller.as_ref()?;

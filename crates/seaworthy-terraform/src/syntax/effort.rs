@@ -30,10 +30,14 @@ impl Effort {
         affords
     }
 
-    /// Whether no objects that fit in the text could take what is left, without a closer look.
-    pub(super) fn surely_affords(&self, text: &str) -> bool {
-        let most_keys = text.bytes().filter(|byte| matches!(byte, b'=' | b':')).count();
-        most_keys.saturating_mul(text.len()) / 2 / COMPARISONS_FOR_ONE_PARSED_BYTE <= self.left()
+    /// Whether the text has too few keys to need a closer look, which spares most files a pass.
+    /// At worst, with long lists for keys, such a text takes twice what is left.
+    pub(super) fn likely_affords(&self, text: &str) -> bool {
+        let affords = |keys: usize| {
+            keys.saturating_mul(text.len()) / 4 / COMPARISONS_FOR_ONE_PARSED_BYTE <= self.left()
+        };
+        affords(text.len() / "k=1,".len())
+            || affords(text.matches('=').count() + text.matches(':').count())
     }
 
     pub(super) fn for_keys(&self) -> KeyComparisons {

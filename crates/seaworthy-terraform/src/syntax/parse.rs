@@ -31,8 +31,8 @@ pub(super) struct Input<'a> {
     text: Cow<'a, str>,
     place: Place<'a>,
     effort: &'a Effort,
-    /// Whether the parser may try it as written. That spends no effort, so only a whole file may.
-    is_surely_affordable: bool,
+    /// That try is not counted as effort, so only a whole file with few keys has it.
+    is_tried_as_written: bool,
     /// Where a `!` was put before a repeated key to make it differ, in ascending order.
     insertions: Vec<usize>,
     /// Where lowering met more splats in a row than it may nest.
@@ -57,21 +57,21 @@ impl<'a> Input<'a> {
     }
 
     fn at(text: &'a str, place: Place<'a>, effort: &'a Effort) -> Self {
-        let (is_surely_affordable, insertions, too_many_splats) = Default::default();
+        let (is_tried_as_written, insertions, too_many_splats) = Default::default();
         Self {
             written: text,
             text: text.into(),
             place,
             effort,
-            is_surely_affordable,
+            is_tried_as_written,
             insertions,
             too_many_splats,
         }
     }
 
     fn whole(file: &'a SourceFile, effort: &'a Effort) -> Self {
-        let is_surely_affordable = effort.surely_affords(file.text());
-        Self { is_surely_affordable, ..Self::new(file.text(), file.id(), 0, effort) }
+        let is_tried_as_written = effort.likely_affords(file.text());
+        Self { is_tried_as_written, ..Self::new(file.text(), file.id(), 0, effort) }
     }
 
     pub(super) fn span(&self, range: Range<usize>) -> Span {
@@ -104,7 +104,7 @@ impl<'a> Input<'a> {
             let limit = format!("{} MiB of Terraform's syntax", MAX_HCL_BYTES >> 20);
             return Err(past(self.span(0..0), &limit));
         }
-        if self.is_surely_affordable
+        if self.is_tried_as_written
             && let Ok(parsed) = parse(&self.text)
         {
             return Ok(parsed);

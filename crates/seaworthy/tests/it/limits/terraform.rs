@@ -63,6 +63,13 @@ pub(super) const EXCESSES: &[Excess] = &[
         let subnets = "resource \"azurerm_subnet\" \"a\" {\ncount = 100\nname = local.text\n}";
         own.write("a.tf", format!("{LARGE}{subnets}"));
     }),
+    (STEPS, |own| {
+        let arguments = numbered(20_000, "a@ = 1\n");
+        own.write(
+            "a.tf",
+            format!("module \"a\" {{\nsource = \"a/b/c\"\ncount = 9000\n{arguments}}}"),
+        );
+    }),
     ("The same, once a root has passed a limit", doubling_in_each_environment),
     ("User data", |own| {
         own.copy_from(&crate::project::cases_folder().join("bases/eks"), "eks");
