@@ -19,7 +19,7 @@ use crate::{Cause, Module, ModuleSource, Package, Type, Unknown, Value, VersionC
 
 const MAX_MODULE_DEPTH: usize = 32;
 const STEPS_TO_FIND_A_MODULE: usize = 300;
-const STEPS_TO_PASS_AN_ARGUMENT: usize = 2;
+const STEPS_TO_PASS_AN_ARGUMENT: usize = 4;
 const META_ARGUMENTS: [&str; 6] =
     ["source", "version", "count", "for_each", "providers", "depends_on"];
 
@@ -54,9 +54,8 @@ impl Evaluator {
         let calls = self.unseen_calls.borrow().clone();
         // Once the budget is spent, every instance of a call is passed the same unknowns.
         let mut spent_on = FxHashSet::default();
-        let calls = calls.into_iter().filter(move |(_, Caller { block, context })| {
-            !self.budget.is_exhausted()
-                || spent_on.insert((context.scope.index, Arc::as_ptr(block)))
+        let calls = calls.into_iter().filter(move |(_, call)| {
+            !self.budget.is_exhausted() || spent_on.insert(Arc::as_ptr(&call.block))
         });
         calls.map(|(absent, Caller { block, context })| {
             self.budget.charge(STEPS_TO_PASS_AN_ARGUMENT * block.body.attributes.len());
