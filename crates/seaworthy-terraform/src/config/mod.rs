@@ -14,7 +14,7 @@ pub use assignments::Assignments;
 pub(crate) use installed::Installed;
 pub use loader::{Loader, Loss, is_configuration_file};
 pub use module::{Backend, Mode, Module};
-pub(crate) use module::{Declaration, Variable};
+pub(crate) use module::{Declaration, Table, Variable};
 pub use source::{ModuleSource, Package};
 pub use variable_file::{VariableFile, is_variable_file, loads_automatically};
 pub use version::VersionConstraint;

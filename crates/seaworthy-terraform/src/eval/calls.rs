@@ -71,7 +71,7 @@ impl Evaluator {
 
     pub(super) fn call(&self, scope: &Rc<Scope>, name: &str, span: Span) -> Value {
         let Some((name, block)) = scope.module.calls.get_key_value(name) else {
-            let hint = self.hints.among(scope.module.calls.keys(), name);
+            let hint = self.hints.among(&scope.module.calls, name);
             return self.undeclared(scope, &format!("module.{name}"), &hint, span);
         };
         self.memoised(Slot(scope.index, Role::Call, name.clone()), span, || {
@@ -149,7 +149,7 @@ impl Evaluator {
         for argument in arguments.filter(|argument| !META_ARGUMENTS.contains(&&*argument.name)) {
             let name = &*argument.name;
             if !module.declares_variable(name) && !module.uses_variable(name) {
-                let hint = self.hints.among(module.variables.keys(), name);
+                let hint = self.hints.among(&module.variables, name);
                 let message = format!("module.{} has no variable `{name}`{hint}", call.labels[0]);
                 self.report(Problem::at(argument.name_span, message));
             }

@@ -45,7 +45,7 @@ impl Evaluator {
 
     pub(super) fn local(&self, scope: &Rc<Scope>, name: &str, span: Span) -> Value {
         let Some(local) = scope.module.locals.get(name) else {
-            let hint = self.hints.among(scope.module.locals.keys(), name);
+            let hint = self.hints.among(&scope.module.locals, name);
             return self.undeclared(scope, &format!("local.{name}"), &hint, span);
         };
         let slot = Slot(scope.index, Role::Local, local.name.clone());

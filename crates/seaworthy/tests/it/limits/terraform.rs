@@ -195,6 +195,16 @@ fn many_misspelt_arguments_do_not_cost_the_verdict() {
 }
 
 #[test]
+fn a_misspelt_name_in_a_long_loop_is_one_problem_with_its_hint() {
+    let project = healthy();
+    let settings = format!("locals {{\n{}}}", numbered(100, "setting_@ = 1\n"));
+    pods(&project, "[for n in range(1000) : local.seting_7][0]", &settings);
+    let report = capped(&project, &["check", "--format", "json"]).json();
+    let messages: Vec<_> = items(&report["problems"]).map(|own| &own["message"]).collect();
+    assert_eq!(messages, ["local.seting_7 is not declared; did you mean `setting_7`?"]);
+}
+
+#[test]
 fn a_module_that_calls_itself_is_refused() {
     assert_refused(healthy().write("a.tf", r#"module "a" { source = "./" }"#), "calls itself");
 }
