@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use seaworthy_source::Span;
+use seaworthy_source::{Problem, Span};
 
-use super::Call;
+use super::{Answer, Call, Stop};
+use crate::syntax::{Effort, Locate};
 use crate::{Piece, Text};
 
 pub(super) struct Places {
@@ -17,6 +18,19 @@ struct Stretch {
     span: Span,
     /// The source ends with these very characters, so offsets carry over.
     verbatim: bool,
+}
+
+/// Parses a call's first argument as Terraform's syntax, and charges the call for the work.
+pub(super) fn parse_argument<T>(
+    call: &Call<'_>,
+    parse: fn(&str, Locate<'_>, &Effort) -> Result<T, Problem>,
+) -> Answer<T> {
+    let text = call.text(0)?;
+    call.spend(text.spelling().len())?;
+    let (places, effort) = (Places::of(call, &text), Effort::default());
+    let parsed = parse(text.known()?, &|part| places.span(part), &effort);
+    call.spend(effort.spent())?;
+    parsed.map_err(|bad| Stop::unparsed(bad, call.span))
 }
 
 impl Places {

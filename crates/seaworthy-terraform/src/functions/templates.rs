@@ -1,9 +1,9 @@
 //! Templates that are kept in a file or a string.
 
-use super::places::Places;
+use super::places::parse_argument;
 use super::{Answer, Call, Cost, Function, Marking, Order, Stop, files, maps};
 use crate::eval::Error;
-use crate::syntax::{self, Effort, Expression};
+use crate::syntax::{self, Expression};
 use crate::{Marks, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -30,14 +30,7 @@ fn templatefile(call: &Call<'_>) -> Answer {
 }
 
 fn templatestring(call: &Call<'_>) -> Answer {
-    let text = call.text(0)?;
-    call.spend(text.spelling().len())?;
-    let places = Places::of(call, &text);
-    let effort = Effort::default();
-    let template =
-        syntax::parse_embedded_template(text.known()?, &|part| places.span(part), &effort);
-    call.spend(effort.spent())?;
-    let rendered = render(call, &template.map_err(|bad| Stop::unparsed(bad, call.span))?)?;
+    let rendered = render(call, &parse_argument(call, syntax::parse_embedded_template)?)?;
     Ok(rendered.replaced_by(call.text_of(&rendered)?))
 }
 

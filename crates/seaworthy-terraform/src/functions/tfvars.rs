@@ -1,9 +1,9 @@
 //! The functions of the built-in `terraform` provider, which read and write Terraform's syntax.
 
-use super::places::Places;
+use super::places::parse_argument;
 use super::{Answer, Call, Function, Stop};
 use crate::eval::Error;
-use crate::syntax::{self, Effort, is_identifier};
+use crate::syntax::{self, is_identifier};
 use crate::{Entry, Kind, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -13,13 +13,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
 ];
 
 fn decode_tfvars(call: &Call<'_>) -> Answer {
-    let text = call.text(0)?;
-    call.spend(text.spelling().len())?;
-    let places = Places::of(call, &text);
-    let effort = Effort::default();
-    let body = syntax::parse_embedded_body(text.known()?, &|part| places.span(part), &effort);
-    call.spend(effort.spent())?;
-    let body = body.map_err(|bad| Stop::unparsed(bad, call.span))?;
+    let body = parse_argument(call, syntax::parse_embedded_body)?;
     if !body.blocks.is_empty() {
         return Err(Stop::invalid("a variable file cannot hold a block"));
     }

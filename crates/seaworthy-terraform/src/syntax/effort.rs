@@ -25,7 +25,7 @@ impl Effort {
     pub(super) fn affords(&self, bytes: usize) -> bool {
         let affords = bytes <= self.left();
         if affords {
-            self.0.set(self.spent() + bytes);
+            self.spend(bytes);
         }
         affords
     }
@@ -43,6 +43,10 @@ impl Effort {
     pub(super) fn for_keys(&self) -> KeyComparisons {
         let most = self.left() * COMPARISONS_FOR_ONE_PARSED_BYTE;
         KeyComparisons { most, ..KeyComparisons::default() }
+    }
+
+    fn spend(&self, bytes: usize) {
+        self.0.set(self.spent() + bytes);
     }
 
     fn left(&self) -> usize {
@@ -78,11 +82,12 @@ struct Mark {
 impl KeyComparisons {
     /// Gives the bytes that were spent, or the place where the keys become too many.
     pub(super) fn spend(self, effort: &Effort) -> Result<usize, usize> {
-        let bytes = self.total / COMPARISONS_FOR_ONE_PARSED_BYTE;
-        match self.passed_at {
-            None if effort.affords(bytes) => Ok(bytes),
-            at => Err(at.unwrap_or_default()),
+        if let Some(at) = self.passed_at {
+            return Err(at);
         }
+        let bytes = self.total / COMPARISONS_FOR_ONE_PARSED_BYTE;
+        effort.spend(bytes);
+        Ok(bytes)
     }
 
     pub(super) fn open_object(&mut self, at: usize, depth: usize) {

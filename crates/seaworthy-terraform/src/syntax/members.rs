@@ -29,7 +29,7 @@ impl<T: Named> Members<T> {
     }
 
     pub(crate) fn first_named(&self, name: &str) -> Option<&Arc<T>> {
-        self.candidates(name).iter().find(|member| &**member.name() == name)
+        self.named(name).next()
     }
 
     fn candidates(&self, name: &str) -> &[Arc<T>] {

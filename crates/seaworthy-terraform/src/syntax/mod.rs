@@ -16,7 +16,7 @@ pub(crate) use json::json_body;
 pub(crate) use members::Members;
 pub use parse::parse_for_editing;
 pub(crate) use parse::{
-    is_identifier, is_json, is_past_a_limit, parse_body, parse_embedded_body,
+    Locate, is_identifier, is_json, is_past_a_limit, parse_body, parse_embedded_body,
     parse_embedded_template, parse_expression, parse_module_file, parse_template,
 };
 use seaworthy_source::Span;

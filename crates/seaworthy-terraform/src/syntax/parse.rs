@@ -31,7 +31,7 @@ pub(super) struct Input<'a> {
     text: Cow<'a, str>,
     place: Place<'a>,
     effort: &'a Effort,
-    /// That try is not counted as effort, so only a whole file with few keys has it.
+    /// Parsing as written counts no keys, so only a whole file that has few is tried that way first.
     is_tried_as_written: bool,
     /// Where a `!` was put before a repeated key to make it differ, in ascending order.
     insertions: Vec<usize>,
@@ -49,7 +49,7 @@ enum Place<'a> {
     Embedded(Locate<'a>),
 }
 
-type Locate<'a> = &'a dyn Fn(Range<usize>) -> Span;
+pub(crate) type Locate<'a> = &'a dyn Fn(Range<usize>) -> Span;
 
 impl<'a> Input<'a> {
     pub(super) fn new(text: &'a str, file: FileId, start: usize, effort: &'a Effort) -> Self {
